@@ -140,8 +140,10 @@ class Cluster:
     def _start_accounting(self) -> None:
         run("mariadb-install-db", *DATABASE_OPTIONS, "--skip-test-db", user="mysql")
         self.mariadb.start()
-        if not run_sql("GRANT ALL ON *.* TO slurm@'127.0.0.1' IDENTIFIED BY 'lab'"):
-            raise RuntimeError("could not create slurmdbd's database user")
+        # With MariaDB 11.8.9's client library, slurmdbd dies if it has to create the database.
+        if not run_sql("CREATE DATABASE slurm_acct_db;"
+                       " GRANT ALL ON *.* TO slurm@'127.0.0.1' IDENTIFIED BY 'lab'"):
+            raise RuntimeError("could not create slurmdbd's database")
         self.slurmdbd.start()
         for entity in (["cluster", "lab"], ["account", "physics"],
                        ["user", "alice,bob", "account=physics"]):

@@ -16,6 +16,10 @@ die() {
 	exit 1
 }
 
+in_sandbox() {
+	[[ $checkout == /src && $HOSTNAME == lab ]]
+}
+
 # Starts the calling script again as root, keeping the JOBEFF_* variables.
 become_root() {
 	((EUID == 0)) && return
