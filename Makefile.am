@@ -1,0 +1,106 @@
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla $(WERROR)
+
+AM_CPPFLAGS = -include config.h $(SLURM_CFLAGS) \
+	-DRECORDER_PATH='"$(sbindir)/jobeff-recorder"' \
+	-DDEFAULT_STORE_DIR='"$(storedir)"' \
+	-DSLURM_CONF_DIR='"$(slurmconfdir)"'
+AM_CFLAGS = -std=gnu11 $(WARNINGS) $(SANITIZERS) \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
+	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(SMARTCOLS_CFLAGS) $(CUNIT_CFLAGS)
+AM_LDFLAGS = -Wl,--as-needed -Wl,--export-dynamic-symbol=slurmdbd_msg_type_2_str
+LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(GLIB_LIBS) -lm
+
+noinst_LIBRARIES = common/libjobeff.a
+common_libjobeff_a_SOURCES = \
+	common/error.c common/error.h \
+	common/formulas.c common/formulas.h \
+	common/hostlist.c common/hostlist.h \
+	common/job_id.c common/job_id.h \
+	common/json.c common/json.h \
+	common/overlap.c common/overlap.h \
+	common/record.c common/record.h \
+	common/run.c common/run.h \
+	common/settings.c common/settings.h \
+	common/slurm_compat.h \
+	common/tres.c common/tres.h \
+	common/version.h \
+	common/slurmdbd/client.c common/slurmdbd/client.h \
+	common/slurmdbd/convert.c common/slurmdbd/convert.h \
+	common/slurmdbd/names.c common/slurmdbd/names.h \
+	common/slurmdbd/nodes.c common/slurmdbd/nodes.h \
+	common/store/database.c common/store/database.h \
+	common/store/heartbeat.c common/store/heartbeat.h \
+	common/store/log.c common/store/log.h \
+	common/store/put.c \
+	common/store/query.c common/store/query.h \
+	common/store/schema.c common/store/schema.h \
+	common/store/store.c common/store/store.h
+
+# Built as a program: it needs neither libtool's .la file nor a version in its name.
+slurmplugin_PROGRAMS = plugin/jobcomp/jobcomp_jobeff.so
+plugin_jobcomp_jobcomp_jobeff_so_SOURCES = \
+	plugin/jobcomp/jobcomp_jobeff.c \
+	plugin/jobcomp/notice.h \
+	plugin/jobcomp/queue.c plugin/jobcomp/queue.h \
+	plugin/jobcomp/relay.c plugin/jobcomp/relay.h \
+	plugin/jobcomp/spawn.c plugin/jobcomp/spawn.h \
+	plugin/jobcomp/supervisor.c plugin/jobcomp/supervisor.h
+plugin_jobcomp_jobcomp_jobeff_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden
+plugin_jobcomp_jobcomp_jobeff_so_LDFLAGS = -shared -Wl,-z,lazy
+plugin_jobcomp_jobcomp_jobeff_so_LDADD =
+
+sbin_PROGRAMS = plugin/recorder/jobeff-recorder
+plugin_recorder_jobeff_recorder_SOURCES = \
+	plugin/recorder/inbox.c plugin/recorder/inbox.h \
+	plugin/recorder/loop.c plugin/recorder/loop.h \
+	plugin/recorder/main.c \
+	plugin/recorder/patience.c plugin/recorder/patience.h \
+	plugin/recorder/say.c plugin/recorder/say.h \
+	plugin/recorder/sweep.c plugin/recorder/sweep.h \
+	plugin/recorder/tenancy.c plugin/recorder/tenancy.h \
+	plugin/recorder/waiting.c plugin/recorder/waiting.h
+
+bin_PROGRAMS = reader/jobeff
+reader_jobeff_SOURCES = \
+	reader/commands.h \
+	reader/human.c reader/human.h \
+	reader/list.c \
+	reader/main.c \
+	reader/options.c reader/options.h \
+	reader/output.c reader/output.h \
+	reader/show.c \
+	reader/show_run.c reader/show_run.h \
+	reader/source.c reader/source.h \
+	reader/table.c reader/table.h
+reader_jobeff_LDADD = $(LDADD) $(SMARTCOLS_LIBS)
+
+if HAVE_CUNIT
+check_PROGRAMS = tests/unit/unit-tests
+tests_unit_unit_tests_SOURCES = \
+	tests/unit/formulas_test.c \
+	tests/unit/main.c \
+	tests/unit/store_test.c \
+	tests/unit/unit.h
+tests_unit_unit_tests_LDADD = $(LDADD) $(CUNIT_LIBS)
+
+check-local: $(check_PROGRAMS)
+	tests/unit/unit-tests
+else
+check-local:
+	@echo "make check needs libcunit1-dev (Debian, Ubuntu) or CUnit-devel (RPM)" >&2; exit 1
+endif
+
+# The store holds every user's jobs: it is for SlurmUser, and for its group to read.
+install-data-local:
+	@if test -d "$(DESTDIR)$(storedir)"; then :; \
+	elif test -n "$(DESTDIR)"; then install -d -m 2750 "$(DESTDIR)$(storedir)"; \
+	elif ! id "$(slurm_user)" >/dev/null || ! install -v -d -m 2750 -o "$(slurm_user)" \
+		-g "$$(id -g "$(slurm_user)")" "$(storedir)"; then \
+		echo "Create $(storedir) for SlurmUser with mode 2750, or set JobCompLoc." >&2; \
+	fi
+
+EXTRA_DIST = COPYING README.md CHANGELOG.md docs scripts
+
+# For scripts/lint, which gives the files.
+tidy:
+	clang-tidy --quiet $(FILES) -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS)

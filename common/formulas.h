@@ -1,0 +1,18 @@
+/* From a run to its record. No I/O, and no state. */
+#pragma once
+
+#include "common/run.h"
+
+#define SHORT_RUN_SECONDS 60
+
+/* The record's texts belong to the run. */
+struct record record_from_run(const struct run *run, const struct site *site);
+
+/* The better record of a run, keeping what only the old one knew of the job itself. */
+struct record record_amend(const struct record *old, const struct record *better);
+
+/* Physical cores held where they are known, else CPUs; NAN if neither is. */
+double record_cores(const struct record *record);
+
+/* Whether any of the types is a MIG slice, such as a100_3g.20gb. */
+bool gpu_type_is_mig(const char *type);

@@ -1,0 +1,65 @@
+/* One run of a job with its steps: what every source yields, and the formulas read. */
+#pragma once
+
+#include "common/record.h"
+
+#define MIB (INT64_C(1) << 20)
+
+enum step_kind { STEP_SRUN, STEP_SCRIPT /* batch or interactive */, STEP_EXTERN };
+
+struct step {
+    enum step_kind kind;
+    int64_t start_time, end_time;
+    int64_t tasks, nodes;
+    const char *node_list;
+    bool usage_lost;           /* it should have reported usage, and has not */
+    double cpu_seconds;        /* the largest of Slurm's figures for it */
+    int64_t memory_total;      /* sum of its tasks' peaks */
+    int64_t memory_average;    /* of one task */
+    int64_t memory_largest;    /* of one task */
+    int64_t gpu_memory;        /* over its GPUs */
+    int64_t gpu_percent_total; /* sum of its GPUs' peaks */
+};
+
+enum gatherer { GATHERER_UNKNOWN, GATHERER_NONE, GATHERER_LINUX, GATHERER_CGROUP };
+
+/* What is known of the Slurm that measured a run. */
+struct site {
+    enum gatherer gatherer;
+    bool counts_page_cache;
+    bool reports_last_gpu_only;
+    bool hides_gpus; /* it has GPUs, but accounting does not track them */
+};
+
+struct run {
+    /* The source fills in identity, outcome, request, allocation and energy, and in cpu_seconds
+     * the job row's own total. */
+    struct record job;
+    int64_t eligible_time;
+    bool never_started;  /* the source says outright that there is no start time */
+    bool follows_resize; /* an earlier part of the same job ended as RESIZING */
+    bool unsettled;      /* accounting may yet add to it */
+    GArray *steps;       /* of struct step */
+    GStringChunk *texts;
+};
+
+struct run *run_create(void);
+void run_destroy(struct run *run);
+
+/* Empties the run for its next use. */
+void run_clear(struct run *run);
+
+/* The step's figures start unknown. The pointer lasts until the next step is added. */
+struct step *run_add_step(struct run *run, enum step_kind kind);
+
+/* A copy that lasts as long as the run, with U+FFFD for invalid UTF-8; NULL for no text. */
+const char *run_keep_text(struct run *run, const char *text);
+
+/* Sets the id as sacct prints it, from the job's numeric ids. */
+void run_set_id(struct run *run, int64_t het_offset);
+
+/* Takes Slurm's spellings of "no nodes" as unknown. */
+void run_set_node_list(struct run *run, const char *node_list);
+
+/* Whether a run in this state is over. */
+bool state_is_final(const char *state);

@@ -1,0 +1,224 @@
+#include "common/slurmdbd/client.h"
+
+#include "common/settings.h"
+#include "common/slurmdbd/convert.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#define JOBS_PER_BATCH 1000
+#define STEPS_PER_BATCH 5000
+
+/* Slurm ends at most about 500 jobs a second. A long span trades that bound for fewer queries. */
+#define SHORTEST_BLIND_WINDOW 30
+#define BLIND_WINDOWS_PER_SPAN 200
+
+struct slurmdbd {
+    char *cluster;
+    struct site site;
+    struct names *names;
+    struct nodes *nodes;
+    struct run *run;
+};
+
+/* The slurmdbd plugin calls this to log a lost connection. libslurm does not export it, and the
+ * dynamic linker would end the process. */
+__attribute__((visibility("default"))) char *slurmdbd_msg_type_2_str(G_GNUC_UNUSED int type,
+                                                                     G_GNUC_UNUSED int as_enum)
+{
+    return "request";
+}
+
+static bool mentions(const char *setting, const char *word)
+{
+    return setting && strcasestr(setting, word);
+}
+
+static struct site configured_site(void)
+{
+    const char *gatherer = slurm_conf.job_acct_gather_type;
+    struct site site = {.reports_last_gpu_only = SLURM_REPORTS_LAST_GPU_ONLY(SLURM_VERSION_NUMBER)};
+    site.gatherer = mentions(gatherer, "cgroup")  ? GATHERER_CGROUP
+                    : mentions(gatherer, "linux") ? GATHERER_LINUX
+                                                  : GATHERER_NONE;
+    site.counts_page_cache = site.gatherer == GATHERER_CGROUP &&
+                             SLURM_CGROUP_COUNTS_CACHE(SLURM_VERSION_NUMBER) &&
+                             !mentions(slurm_conf.job_acct_gather_params, "no_file_cache");
+    site.hides_gpus = mentions(slurm_conf.gres_plugins, "gpu") &&
+                      !mentions(slurm_conf.accounting_storage_tres, "gres/gpu");
+    return site;
+}
+
+struct slurmdbd *slurmdbd_create(const char *cluster, GError **error)
+{
+    /* Without the file, libslurm searches DNS for a controller and then exits. */
+    g_autofree char *path = slurm_conf_path();
+    if (!g_getenv("SLURM_CONF_SERVER") && access(path, R_OK) != 0) {
+        fail_errno(error, "cannot reach slurmdbd without %s", path);
+        return NULL;
+    }
+    slurm_init(NULL);
+    if (!mentions(slurm_conf.accounting_storage_type, "slurmdbd")) {
+        fail(error, "job usage comes from slurmdbd, which this cluster does not use: set "
+                    "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf");
+        return NULL;
+    }
+    struct slurmdbd *slurmdbd = g_new0(struct slurmdbd, 1);
+    slurmdbd->cluster = g_strdup(cluster ? cluster : slurm_conf.cluster_name);
+    slurmdbd->names = names_create();
+    slurmdbd->run = run_create();
+    if (g_strcmp0(slurmdbd->cluster, slurm_conf.cluster_name) == 0) {
+        slurmdbd->site = configured_site();
+        slurmdbd->nodes = nodes_create();
+    }
+    return slurmdbd;
+}
+
+void slurmdbd_destroy(struct slurmdbd *slurmdbd)
+{
+    if (!slurmdbd)
+        return;
+    names_destroy(slurmdbd->names);
+    nodes_destroy(slurmdbd->nodes);
+    run_destroy(slurmdbd->run);
+    g_free(slurmdbd->cluster);
+    g_free(slurmdbd);
+}
+
+const struct site *slurmdbd_site(const struct slurmdbd *slurmdbd)
+{
+    return &slurmdbd->site;
+}
+
+/* A kept connection would go on seeing its first snapshot of the database, so each query has its
+ * own. */
+static slurm_list *query(struct slurmdbd *slurmdbd, slurmdb_job_cond_t *condition, GError **error)
+{
+    condition->db_flags = SLURMDB_JOB_FLAG_NOTSET;
+    condition->flags |= JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC | JOBCOND_FLAG_NO_WHOLE_HETJOB;
+    condition->cluster_list = slurm_list_create(NULL);
+    slurm_list_append(condition->cluster_list, slurmdbd->cluster);
+
+    errno = 0;
+    void *connection = slurmdb_connection_get(NULL);
+    slurm_list *jobs = connection && !errno ? slurmdb_jobs_get(connection, condition) : NULL;
+    if (jobs && !names_cover(slurmdbd->names, connection, jobs))
+        g_clear_pointer(&jobs, slurm_list_destroy);
+    if (!jobs)
+        fail(error, "cannot query slurmdbd: %s", slurm_strerror(errno ? errno : SLURM_ERROR));
+    if (connection)
+        slurmdb_connection_close(&connection);
+    slurm_list_destroy(condition->cluster_list);
+    return jobs;
+}
+
+static int by_job_then_submit(const void *left, const void *right)
+{
+    const slurmdb_job_rec_t *a = *(slurmdb_job_rec_t *const *)left,
+                            *b = *(slurmdb_job_rec_t *const *)right;
+    if (a->jobid != b->jobid)
+        return a->jobid < b->jobid ? -1 : 1;
+    return (a->submit > b->submit) - (a->submit < b->submit);
+}
+
+static bool visit_jobs(struct slurmdbd *slurmdbd, slurm_list *list, bool in_full,
+                       run_visitor_f visit, void *context, GError **error)
+{
+    if (!list)
+        return false;
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(slurmdb_destroy_job_rec);
+    for (void *job; (job = slurm_list_pop(list));)
+        g_ptr_array_add(jobs, job);
+    slurm_list_destroy(list);
+    g_ptr_array_sort(jobs, by_job_then_submit);
+
+    struct run *run = slurmdbd->run;
+    for (guint i = 0; i < jobs->len; i++) {
+        const slurmdb_job_rec_t *job = jobs->pdata[i], *previous = i ? jobs->pdata[i - 1] : NULL;
+        if (job->state & JOB_REVOKED) /* it ran on another cluster of the federation */
+            continue;
+        run_clear(run);
+        convert_identity(run, job);
+        if (in_full || is_array_range(&run->job)) {
+            run->follows_resize =
+                previous && previous->jobid == job->jobid && previous->state & JOB_RESIZING;
+            convert_details(run, job, slurmdbd->names, &slurmdbd->site);
+            if (slurmdbd->nodes && run->job.cpus > 0 && run->job.node_list)
+                nodes_describe(slurmdbd->nodes, &run->job);
+        }
+        if (!visit(run, context, error))
+            return false;
+    }
+    return true;
+}
+
+bool slurmdbd_fetch(struct slurmdbd *slurmdbd, const struct job_selector *jobs, size_t count,
+                    run_visitor_f visit, void *context, GError **error)
+{
+    if (count == 0) /* an empty list would select everything */
+        return true;
+    g_autofree slurm_selected_step_t *selected = g_new0(slurm_selected_step_t, count);
+    slurmdb_job_cond_t condition = {.step_list = slurm_list_create(NULL)};
+    for (size_t i = 0; i < count; i++) {
+        selected[i].step_id.job_id = jobs[i].id;
+        selected[i].array_task_id = (uint32_t)known_or(jobs[i].task, NO_VAL);
+        selected[i].het_job_offset = selected[i].step_id.step_id =
+            selected[i].step_id.step_het_comp = NO_VAL;
+        slurm_list_append(condition.step_list, &selected[i]);
+    }
+    slurm_list *found = query(slurmdbd, &condition, error);
+    slurm_list_destroy(condition.step_list);
+    return visit_jobs(slurmdbd, found, true, visit, context, error);
+}
+
+bool slurmdbd_list_ended(struct slurmdbd *slurmdbd, int64_t from, int64_t to, run_visitor_f visit,
+                         void *context, GError **error)
+{
+    /* With states, the window applies to end times, and includes both its edges. */
+    slurmdb_job_cond_t condition = {
+        .flags = JOBCOND_FLAG_NO_STEP, .usage_start = MAX(from, 1), .usage_end = to - 1};
+    if (condition.usage_end < condition.usage_start)
+        return true;
+    condition.state_list = slurm_list_create(g_free);
+    for (uint32_t state = JOB_COMPLETE; state < JOB_END; state++)
+        slurm_list_append(condition.state_list, g_strdup_printf("%u", state));
+    slurm_list_append(condition.state_list, g_strdup_printf("%u", (unsigned)JOB_REQUEUE));
+    slurm_list_append(condition.state_list, g_strdup_printf("%u", (unsigned)JOB_RESIZING));
+    slurm_list *found = query(slurmdbd, &condition, error);
+    slurm_list_destroy(condition.state_list);
+    return visit_jobs(slurmdbd, found, false, visit, context, error);
+}
+
+struct job_selector slurmdbd_selector(int64_t job_id, int64_t array_job_id, int64_t array_task_id)
+{
+    return (struct job_selector){(uint32_t)job_id,
+                                 job_id == array_job_id ? array_task_id : UNKNOWN};
+}
+
+bool slurmdbd_is_caught_up(void)
+{
+    stats_info_response_msg_t *reply = NULL;
+    if (slurm_get_statistics(&reply, &(stats_info_request_msg_t){STAT_COMMAND_GET}) !=
+        SLURM_SUCCESS)
+        return false;
+    bool caught_up = reply->dbd_agent_queue_size == 0;
+    slurm_free_stats_response_msg(reply);
+    return caught_up;
+}
+
+int slurmdbd_longest_step_end(void)
+{
+    return slurm_conf.kill_wait + slurm_conf.unkillable_timeout;
+}
+
+size_t slurmdbd_next_batch_size(size_t jobs, size_t steps)
+{
+    size_t by_steps = jobs * STEPS_PER_BATCH / MAX(steps, 1);
+    return CLAMP(MIN(by_steps, MAX(4 * jobs, FIRST_BATCH_SIZE)), 1, JOBS_PER_BATCH);
+}
+
+int64_t slurmdbd_blind_window(int64_t span)
+{
+    return MAX(SHORTEST_BLIND_WINDOW, span / BLIND_WINDOWS_PER_SPAN);
+}

@@ -1,0 +1,35 @@
+/* SQLite, for the store's own files. */
+#pragma once
+
+#include "common/store/store.h"
+
+#include <sqlite3.h>
+
+struct store {
+    sqlite3 *database;
+    char *directory;
+    char *path;
+    GHashTable *statements; /* by the address of their SQL */
+};
+
+/* Sets *error from the database's last failure, and returns false. */
+bool database_fail(struct store *store, GError **error);
+
+bool database_execute(struct store *store, const char *sql, GError **error);
+
+/* A statement kept for the store's life, ready to bind. `sql` must stay at its address. */
+sqlite3_stmt *database_statement(struct store *store, const char *sql, GError **error);
+
+/* Runs a statement that returns no rows. */
+bool database_finish(struct store *store, sqlite3_stmt *statement, GError **error);
+
+/* Runs a statement for the integer in its first row: UNKNOWN for no row, or for NULL. */
+bool database_integer(struct store *store, sqlite3_stmt *statement, int64_t *value, GError **error);
+
+void database_bind_integer(sqlite3_stmt *statement, int position, int64_t value);
+void database_bind_field(sqlite3_stmt *statement, int position, const struct record *record,
+                         const struct field *field);
+
+/* A text lasts until the statement's next step. */
+void database_read_field(sqlite3_stmt *statement, int column, struct record *record,
+                         const struct field *field);

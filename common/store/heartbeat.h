@@ -1,0 +1,29 @@
+/* recorder.status: the lock that admits one recorder to a store, and what that one reports. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+#define HEARTBEAT_SECONDS 5
+
+struct heartbeat {
+    int64_t pid;
+    int64_t time;
+    int64_t waiting_jobs;
+    int64_t error_time; /* of the last error; 0 if there has been none */
+    bool failing;       /* the last error still stands */
+    char error[512];
+};
+
+/* Returns the locked file. Without an error, -1 means that another recorder has it. */
+int heartbeat_lock(const char *directory, GError **error);
+
+/* False once the file has been deleted or replaced, and so locks nothing. */
+bool heartbeat_lock_holds(const char *directory, int file);
+
+/* Overwrites in place, so it works on a full disk. */
+bool heartbeat_write(int file, const struct heartbeat *heartbeat);
+
+/* Returns whether a recorder holds the lock. The heartbeat is the last one written, or zeros. */
+bool heartbeat_read(const char *directory, struct heartbeat *heartbeat);

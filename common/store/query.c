@@ -1,0 +1,135 @@
+#include "common/store/query.h"
+
+#include "common/store/database.h"
+
+#include <inttypes.h>
+
+struct value {
+    enum storage storage;
+    int64_t integer;
+    char *text;
+};
+
+static void clear_value(void *value)
+{
+    g_free(((struct value *)value)->text);
+}
+
+struct query *query_create(void)
+{
+    struct query *query = g_new0(struct query, 1);
+    query->conditions = g_string_new(NULL);
+    query->order = g_string_new(NULL);
+    query->values = g_array_new(false, false, sizeof(struct value));
+    g_array_set_clear_func(query->values, clear_value);
+    query->limit = INT64_MAX;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        query->wanted[i] = true;
+    return query;
+}
+
+void query_destroy(struct query *query)
+{
+    g_string_free(query->conditions, true);
+    g_string_free(query->order, true);
+    g_array_unref(query->values);
+    g_free(query);
+}
+
+static void append_value(struct query *query, struct value value)
+{
+    g_array_append_val(query->values, value);
+    g_string_append_c(query->conditions, '?');
+}
+
+void query_append_integer(struct query *query, int64_t value)
+{
+    append_value(query, (struct value){AS_INTEGER, .integer = value});
+}
+
+void query_append_text(struct query *query, const char *value)
+{
+    append_value(query, (struct value){AS_TEXT, .text = g_strdup(value)});
+}
+
+static void append_whole_ids(struct query *query, const struct job_id *ids, size_t count)
+{
+    g_string_append(query->conditions, " IN (NULL");
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i].part == NO_PART) {
+            g_string_append_c(query->conditions, ',');
+            query_append_integer(query, ids[i].base);
+        }
+    }
+    g_string_append_c(query->conditions, ')');
+}
+
+void query_require_ids(struct query *query, const struct job_id *ids, size_t count)
+{
+    GString *sql = query->conditions;
+    query->narrow = true;
+    g_string_append(sql, " AND run IN (SELECT run FROM jobs WHERE id_base");
+    append_whole_ids(query, ids, count);
+    g_string_append(sql, " UNION ALL SELECT run FROM jobs WHERE id_part >= 0 AND job_id");
+    append_whole_ids(query, ids, count);
+    g_string_append(sql, " UNION ALL SELECT run FROM (VALUES (0, 0)");
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i].part != NO_PART) {
+            g_string_append(sql, ",(");
+            query_append_integer(query, ids[i].base);
+            g_string_append_c(sql, ',');
+            query_append_integer(query, ids[i].part);
+            g_string_append_c(sql, ')');
+        }
+    }
+    g_string_append(sql,
+                    ") AS asked CROSS JOIN jobs WHERE id_base = column1 AND id_part = column2)");
+}
+
+static sqlite3_stmt *prepare(struct store *store, const struct query *query, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("SELECT ");
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (query->wanted[i])
+            g_string_append_printf(sql, "\"%s\",", record_fields[i].name);
+    /* The plus keeps SQLite from walking the whole id index to save itself a small sort. */
+    g_string_append_printf(
+        sql,
+        "0 FROM jobs WHERE 1 = 1%s ORDER BY %s%sid_base, id_part, submit_time, run LIMIT %" PRId64,
+        query->conditions->str, query->order->str, query->narrow ? "+" : "", query->limit);
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(store->database, sql->str, -1, &statement, NULL) != SQLITE_OK) {
+        database_fail(store, error);
+        return NULL;
+    }
+    for (int i = 0; i < (int)query->values->len; i++) {
+        const struct value *value = &g_array_index(query->values, struct value, i);
+        if (value->storage == AS_TEXT)
+            sqlite3_bind_text(statement, i + 1, value->text, -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_int64(statement, i + 1, value->integer);
+    }
+    return statement;
+}
+
+bool store_scan(struct store *store, const struct query *query, record_visitor_f visit,
+                void *context, GError **error)
+{
+    sqlite3_stmt *statement = prepare(store, query, error);
+    if (!statement)
+        return false;
+    struct record record;
+    record_clear(&record);
+    int status;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+        for (int i = 0, column = 0; i < FIELD_COUNT; i++)
+            if (query->wanted[i])
+                database_read_field(statement, column++, &record, &record_fields[i]);
+        if (!visit(&record, context, error))
+            break;
+    }
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        database_fail(store, error);
+    sqlite3_finalize(statement);
+    return !*error;
+}

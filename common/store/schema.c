@@ -1,0 +1,63 @@
+#include "common/store/schema.h"
+
+#include <inttypes.h>
+
+#define APPLICATION_ID 0x4a454646 /* JEFF */
+#define FORMAT_VERSION 1
+
+/* A plain job's raw id is its id_base, so only the others need a second index. */
+static const char OTHER_TABLES[] =
+    "CREATE INDEX jobs_by_id ON jobs (id_base, id_part, submit_time);"
+    "CREATE INDEX jobs_by_raw_id ON jobs (job_id) WHERE id_part >= 0;"
+    "CREATE INDEX jobs_by_end ON jobs (end_time);"
+    "CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID;"
+    "CREATE TABLE log_queue (position INTEGER PRIMARY KEY, line TEXT NOT NULL);"
+    "CREATE TABLE notes (bit INTEGER PRIMARY KEY, code TEXT NOT NULL);";
+
+static bool ask(struct store *store, const char *sql, int64_t *value, GError **error)
+{
+    return database_integer(store, database_statement(store, sql, error), value, error);
+}
+
+bool schema_check(struct store *store, bool *empty, GError **error)
+{
+    /* Tables first: once there are any, the other two are set. */
+    int64_t tables, application, version;
+    if (!ask(store, "SELECT count(*) FROM sqlite_master", &tables, error) ||
+        !ask(store, "PRAGMA application_id", &application, error) ||
+        !ask(store, "PRAGMA user_version", &version, error))
+        return false;
+    *empty = tables == 0;
+    if (!*empty && application != APPLICATION_ID)
+        return fail_as(error, ERROR_STORE_UNUSABLE,
+                       "%s is not a jobeff database, and is left untouched", store->path);
+    if (version > FORMAT_VERSION)
+        return fail_as(error, ERROR_STORE_UNUSABLE,
+                       "%s has format %" PRId64
+                       ", newer than this jobeff's %d, and is left untouched: upgrade jobeff",
+                       store->path, version, FORMAT_VERSION);
+    return true;
+}
+
+bool schema_create(struct store *store, GError **error)
+{
+    static const char *const types[] = {
+        [AS_INTEGER] = "INTEGER", [AS_REAL] = "REAL", [AS_TEXT] = "TEXT"};
+    g_autoptr(GString) sql = g_string_new("CREATE TABLE jobs (\n");
+    for (const struct field *field = record_fields; field < record_fields + FIELD_COUNT; field++)
+        g_string_append_printf(sql, "  \"%s\" %s,\n", field->name, types[field_storage(field)]);
+    g_string_append(
+        sql, "  id_base INTEGER NOT NULL,\n  id_part INTEGER NOT NULL,\n"
+             "  origin INTEGER NOT NULL,\n  logged INTEGER NOT NULL,\n  run INTEGER PRIMARY KEY);");
+    g_string_append(sql, OTHER_TABLES);
+    for (int bit = 0; bit < NOTE_COUNT; bit++)
+        g_string_append_printf(sql, "INSERT INTO notes VALUES (%d, '%s');", 1 << bit,
+                               record_notes[bit].code);
+    g_string_append_printf(sql, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+                           APPLICATION_ID, FORMAT_VERSION);
+
+    /* Another process may have got here first. */
+    bool empty;
+    return store_begin(store, error) && schema_check(store, &empty, error) &&
+           (!empty || database_execute(store, sql->str, error)) && store_commit(store, error);
+}

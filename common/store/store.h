@@ -1,0 +1,69 @@
+/* The store: a directory with jobs.db, the commit point, and jobs.jsonl, which follows it. */
+#pragma once
+
+#include "common/error.h"
+#include "common/record.h"
+
+#define STORE_DATABASE "jobs.db"
+#define STORE_LOG "jobs.jsonl"
+
+struct store;
+
+enum store_access { STORE_READ, STORE_WRITE /* creates what is missing */ };
+
+/* A damaged, foreign or newer database fails with ERROR_STORE_UNUSABLE and is left untouched. */
+struct store *store_open(const char *directory, enum store_access access, GError **error);
+void store_close(struct store *store);
+const char *store_directory(const struct store *store);
+
+/* Creates the directory if it is missing, and refuses one on NFS. */
+bool store_prepare_directory(const char *directory, GError **error);
+
+/* Opens a file of the store for writing, creating it with the store's owner and mode. */
+int store_open_file(const char *directory, const char *name, int flags, GError **error);
+
+/* Writes happen between begin and commit. A second begin does nothing. After a failure, roll back.
+ */
+bool store_begin(struct store *store, GError **error);
+void store_rollback(struct store *store);
+bool store_commit(struct store *store, GError **error);
+
+/* Named numbers that last across restarts. One that was never set reads UNKNOWN. */
+bool store_get_mark(struct store *store, const char *name, int64_t *value, GError **error);
+bool store_set_mark(struct store *store, const char *name, int64_t value, GError **error);
+
+/* The recorder leaves alone runs that ended before this. */
+#define MARK_RECORDING_SINCE "recording_since"
+
+/* When the last finished sweep began. */
+#define MARK_SWEPT_AT "swept_at"
+
+/* From poorest to richest. The numbers are stored. */
+enum origin { ORIGIN_INCOMPLETE = 0, ORIGIN_FILE = 1, ORIGIN_SLURMDBD = 2 };
+
+struct stored_run {
+    bool exists;
+    bool logged; /* the log has its line, or will have */
+    enum origin origin;
+};
+
+/* Whether the recorder has nothing more to do for it. */
+static inline bool stored_run_is_done(const struct stored_run *run)
+{
+    return run->logged && run->origin != ORIGIN_INCOMPLETE;
+}
+
+/* Looks a run up by its identity. */
+bool store_find(struct store *store, const struct record *record, struct stored_run *found,
+                GError **error);
+
+enum put_outcome { PUT_ADDED, PUT_AMENDED, PUT_UNCHANGED, PUT_OUTCOME_COUNT };
+
+/* Adds the run, or amends a poorer record of it. With `log`, also queues its line for the log,
+ * unless it has had one. */
+bool store_put(struct store *store, const struct record *record, enum origin origin, bool log,
+               enum put_outcome *outcome, GError **error);
+
+/* The end time of the count-th run that ended after `time`; UNKNOWN if there are fewer. */
+bool store_nth_end_after(struct store *store, int64_t time, int64_t count, int64_t *end_time,
+                         GError **error);

@@ -1,0 +1,149 @@
+#include "plugin/recorder/loop.h"
+
+#include "common/store/log.h"
+#include "plugin/jobcomp/notice.h"
+#include "plugin/recorder/inbox.h"
+#include "plugin/recorder/say.h"
+#include "plugin/recorder/tenancy.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define LOCK_RETRY (50 * G_TIME_SPAN_MILLISECOND)
+
+enum { RECORDING, LOGGING, TROUBLE_COUNT };
+
+struct loop {
+    bool under_plugin;
+    struct tenancy tenancy;
+    struct waiting *waiting;
+    struct sweep *sweep;
+    struct trouble troubles[TROUBLE_COUNT];
+    struct heartbeat heartbeat;
+    int64_t next_beat;
+};
+
+static void beat(struct loop *loop)
+{
+    loop->heartbeat.time = time(NULL);
+    loop->heartbeat.waiting_jobs = (int64_t)waiting_count(loop->waiting);
+    trouble_describe(loop->troubles, TROUBLE_COUNT, &loop->heartbeat);
+    if (loop->tenancy.lock >= 0)
+        heartbeat_write(loop->tenancy.lock, &loop->heartbeat);
+    int64_t now = g_get_monotonic_time();
+    if (now < loop->next_beat)
+        return;
+    loop->next_beat = now + HEARTBEAT_SECONDS * G_TIME_SPAN_SECOND;
+    if (loop->under_plugin)
+        fputc('\n', stderr);
+}
+
+/* The database does not wait for a log that cannot be written: the lines stay queued. */
+static void feed_log(struct loop *loop)
+{
+    g_autoptr(GError) error = NULL;
+    if (g_get_monotonic_time() < loop->troubles[LOGGING].retry_at)
+        return;
+    if (log_catch_up(loop->tenancy.store, &error)) {
+        trouble_end(&loop->troubles[LOGGING]);
+    } else {
+        store_rollback(loop->tenancy.store);
+        trouble_report(&loop->troubles[LOGGING], error);
+    }
+}
+
+static bool record(struct loop *loop, GError **error)
+{
+    struct store *store = loop->tenancy.store;
+    bool swept = false;
+    if (g_get_monotonic_time() >= sweep_due(loop->sweep) &&
+        !sweep_step(loop->sweep, store, &swept, error))
+        return false;
+    if (g_get_monotonic_time() >= waiting_due(loop->waiting) &&
+        !waiting_fetch(loop->waiting, store, error))
+        return false;
+    /* The end of a sweep proves both slurmdbd and the store. */
+    if (swept)
+        trouble_end(&loop->troubles[RECORDING]);
+    return true;
+}
+
+static void work(struct loop *loop)
+{
+    g_autoptr(GError) error = NULL;
+    if (tenancy_open(&loop->tenancy, &error)) {
+        beat(loop);
+        if (!record(loop, &error))
+            store_rollback(loop->tenancy.store);
+        if (!error || error->code != ERROR_STORE_UNUSABLE)
+            feed_log(loop);
+        if (!error)
+            return;
+    }
+    tenancy_close(&loop->tenancy, error);
+    sweep_hurry(loop->sweep);
+    if (error)
+        trouble_report(&loop->troubles[RECORDING], error);
+    else
+        loop->troubles[RECORDING].retry_at = g_get_monotonic_time() + LOCK_RETRY;
+}
+
+static int64_t work_due(const struct loop *loop)
+{
+    int64_t due = MIN(sweep_due(loop->sweep), waiting_due(loop->waiting));
+    if (loop->troubles[LOGGING].cause)
+        due = MIN(due, loop->troubles[LOGGING].retry_at);
+    return MAX(due, loop->troubles[RECORDING].retry_at);
+}
+
+static void sleep_until_needed(const struct loop *loop)
+{
+    int64_t delay = MIN(work_due(loop), loop->next_beat) - g_get_monotonic_time();
+    struct pollfd input = {.fd = loop->under_plugin ? STDIN_FILENO : -1, .events = POLLIN};
+    poll(&input, 1, delay > 0 ? (int)(delay / G_TIME_SPAN_MILLISECOND) + 1 : 0);
+}
+
+void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
+              const struct loop_options *options)
+{
+    struct loop loop = {
+        .under_plugin = options->under_plugin,
+        .tenancy = {.directory = options->directory, .since = options->since, .lock = -1},
+        .waiting = waiting_create(slurmdbd),
+        .troubles =
+            {
+                [RECORDING] = {.consequence = "jobs will be recorded once this is mended",
+                               .ending = "recording again"},
+                [LOGGING] = {.consequence = "its lines wait in the database",
+                             .ending = "writing " STORE_LOG " again"},
+            },
+    };
+    loop.sweep = sweep_create(slurmdbd, loop.waiting, settings->sweep_seconds);
+    heartbeat_read(options->directory, &loop.heartbeat); /* for its last error */
+    loop.heartbeat.pid = getpid();
+
+    while (!loop.under_plugin || inbox_read(loop.waiting, loop.sweep)) {
+        alarm(SLURM_CALL_LIMIT_SECONDS);
+        if (g_get_monotonic_time() >= work_due(&loop))
+            work(&loop);
+        beat(&loop);
+        alarm(0);
+        sleep_until_needed(&loop);
+    }
+    tenancy_close(&loop.tenancy, NULL);
+    g_clear_error(&loop.tenancy.unusable);
+    for (int i = 0; i < TROUBLE_COUNT; i++)
+        g_free(loop.troubles[i].cause);
+    sweep_destroy(loop.sweep);
+    waiting_destroy(loop.waiting);
+}
+
+void loop_idle(void)
+{
+    char ignored[4096];
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    while (poll(&input, 1, HEARTBEAT_SECONDS * 1000) <= 0 ||
+           read(STDIN_FILENO, ignored, sizeof ignored) > 0)
+        fputc('\n', stderr);
+}

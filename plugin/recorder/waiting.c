@@ -1,0 +1,212 @@
+#include "plugin/recorder/waiting.h"
+
+#include "common/formulas.h"
+#include "plugin/recorder/patience.h"
+
+#define MOST_WAITING 100000 /* about 15 MiB */
+#define DEADLINE_MARGIN_SECONDS 30
+
+/* A job is asked for again after a quarter of the time it has waited, within these bounds. */
+#define SHORTEST_DELAY (50 * G_TIME_SPAN_MILLISECOND)
+#define LONGEST_DELAY (4 * G_TIME_SPAN_SECOND)
+
+/* The hook's clock and the job's end time can be this far apart. */
+#define END_TIME_SLACK 2
+
+struct wait {
+    struct job_selector job;
+    int64_t first_end, last_end;
+    int64_t added, due; /* monotonic */
+    int64_t deadline;   /* on the patience clock */
+    GSequenceIter *place;
+    struct sighting {
+        bool asked, recorded, unsettled, still_open, already_done;
+    } seen; /* in the current fetch */
+};
+
+struct waiting {
+    struct slurmdbd *slurmdbd;
+    GHashTable *by_id;
+    GSequence *by_due;
+    struct patience patience;
+    size_t batch_size;
+    int64_t rest_until;
+};
+
+struct fetch {
+    struct waiting *waiting;
+    struct store *store;
+    int64_t recording_since;
+    size_t steps;
+};
+
+struct waiting *waiting_create(struct slurmdbd *slurmdbd)
+{
+    struct waiting *waiting = g_new0(struct waiting, 1);
+    waiting->slurmdbd = slurmdbd;
+    waiting->by_id = g_hash_table_new(NULL, NULL);
+    waiting->by_due = g_sequence_new(g_free);
+    waiting->batch_size = FIRST_BATCH_SIZE;
+    return waiting;
+}
+
+void waiting_destroy(struct waiting *waiting)
+{
+    g_hash_table_unref(waiting->by_id);
+    g_sequence_free(waiting->by_due);
+    g_free(waiting);
+}
+
+static int by_due(const void *left, const void *right, G_GNUC_UNUSED void *unused)
+{
+    const struct wait *a = left, *b = right;
+    return (a->due > b->due) - (a->due < b->due);
+}
+
+static void reschedule(struct wait *wait, int64_t now)
+{
+    wait->due = now + CLAMP((now - wait->added) / 4, SHORTEST_DELAY, LONGEST_DELAY);
+    g_sequence_sort_changed(wait->place, by_due, NULL);
+}
+
+void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time)
+{
+    struct wait *wait = g_hash_table_lookup(waiting->by_id, GUINT_TO_POINTER(job.id));
+    if (!wait) {
+        if (waiting_count(waiting) >= MOST_WAITING)
+            return;
+        wait = g_new(struct wait, 1);
+        *wait = (struct wait){.first_end = end_time, .last_end = INT64_MIN};
+        wait->place = g_sequence_append(waiting->by_due, wait);
+        g_hash_table_insert(waiting->by_id, GUINT_TO_POINTER(job.id), wait);
+    }
+    wait->first_end = MIN(wait->first_end, end_time);
+    if (end_time <= wait->last_end) /* the sweep has seen it again: its deadline stands */
+        return;
+    wait->job = job;
+    wait->last_end = end_time;
+    wait->added = g_get_monotonic_time();
+    wait->deadline =
+        waiting->patience.seconds + slurmdbd_longest_step_end() + DEADLINE_MARGIN_SECONDS;
+    reschedule(wait, wait->added);
+}
+
+size_t waiting_count(const struct waiting *waiting)
+{
+    return g_hash_table_size(waiting->by_id);
+}
+
+static void keep_earliest(void *element, void *earliest)
+{
+    *(int64_t *)earliest = MIN(*(int64_t *)earliest, ((const struct wait *)element)->first_end);
+}
+
+int64_t waiting_earliest_end(const struct waiting *waiting)
+{
+    int64_t earliest = INT64_MAX;
+    g_sequence_foreach(waiting->by_due, keep_earliest, &earliest);
+    return earliest;
+}
+
+int64_t waiting_due(const struct waiting *waiting)
+{
+    if (waiting_count(waiting) == 0)
+        return INT64_MAX;
+    const struct wait *first = g_sequence_get(g_sequence_get_begin_iter(waiting->by_due));
+    return MAX(first->due, waiting->rest_until);
+}
+
+bool waiting_record(struct waiting *waiting, struct store *store, const struct run *run,
+                    GError **error)
+{
+    struct record record = record_from_run(run, slurmdbd_site(waiting->slurmdbd));
+    enum put_outcome outcome;
+    return store_begin(store, error) &&
+           store_put(store, &record, run->unsettled ? ORIGIN_INCOMPLETE : ORIGIN_SLURMDBD, true,
+                     &outcome, error);
+}
+
+static bool consider(const struct run *run, void *context, GError **error)
+{
+    struct fetch *fetch = context;
+    struct waiting *waiting = fetch->waiting;
+    fetch->steps += run->steps->len;
+    struct wait *wait = g_hash_table_lookup(waiting->by_id, GUINT_TO_POINTER(run->job.job_id));
+    if (!wait || !wait->seen.asked)
+        return true;
+    if (!known(run->job.end_time)) {
+        wait->seen.still_open = true;
+        return true;
+    }
+    struct stored_run stored;
+    if (!store_find(fetch->store, &run->job, &stored, error))
+        return false;
+    if (run->job.end_time < fetch->recording_since || stored_run_is_done(&stored)) {
+        wait->seen.already_done |= run->job.end_time >= wait->last_end - END_TIME_SLACK;
+        return true;
+    }
+    if (run->unsettled && !stored.logged && waiting->patience.seconds < wait->deadline) {
+        wait->seen.unsettled = true;
+        return true;
+    }
+    wait->seen.recorded = true;
+    return waiting_record(waiting, fetch->store, run, error);
+}
+
+/* With a run still open, a recorded one may be the run before a requeue, not the awaited one. */
+static bool is_over(const struct waiting *waiting, const struct wait *wait)
+{
+    const struct sighting *seen = &wait->seen;
+    return !seen->unsettled && (seen->recorded || (seen->already_done && !seen->still_open) ||
+                                waiting->patience.seconds >= wait->deadline);
+}
+
+static GPtrArray *take_due(struct waiting *waiting, GArray *selectors)
+{
+    GPtrArray *batch = g_ptr_array_new();
+    int64_t now = g_get_monotonic_time();
+    for (GSequenceIter *at = g_sequence_get_begin_iter(waiting->by_due);
+         !g_sequence_iter_is_end(at) && batch->len < waiting->batch_size;
+         at = g_sequence_iter_next(at)) {
+        struct wait *wait = g_sequence_get(at);
+        /* A job that is nearly due shares this query, and saves one. */
+        if (wait->due > now + SHORTEST_DELAY)
+            break;
+        wait->seen = (struct sighting){.asked = true};
+        g_ptr_array_add(batch, wait);
+        g_array_append_val(selectors, wait->job);
+    }
+    return batch;
+}
+
+bool waiting_fetch(struct waiting *waiting, struct store *store, GError **error)
+{
+    g_autoptr(GArray) selectors = g_array_new(false, false, sizeof(struct job_selector));
+    g_autoptr(GPtrArray) batch = take_due(waiting, selectors);
+    struct fetch fetch = {.waiting = waiting, .store = store};
+    bool fetched = store_get_mark(store, MARK_RECORDING_SINCE, &fetch.recording_since, error) &&
+                   slurmdbd_fetch(waiting->slurmdbd, (struct job_selector *)selectors->data,
+                                  selectors->len, consider, &fetch, error) &&
+                   store_commit(store, error);
+
+    int64_t now = g_get_monotonic_time();
+    bool slow_job = false;
+    for (guint i = 0; i < batch->len; i++) {
+        struct wait *wait = batch->pdata[i];
+        if (fetched && is_over(waiting, wait)) {
+            g_hash_table_remove(waiting->by_id, GUINT_TO_POINTER(wait->job.id));
+            g_sequence_remove(wait->place);
+        } else {
+            slow_job |= now - wait->added > LONGEST_DELAY;
+            wait->seen.asked = false;
+            reschedule(wait, now);
+        }
+    }
+    if (batch->len < waiting->batch_size)
+        waiting->rest_until = now + SHORTEST_DELAY;
+    waiting->batch_size =
+        fetched ? slurmdbd_next_batch_size(batch->len, fetch.steps) : MAX(1, batch->len / 2);
+    if (fetched && slow_job)
+        patience_advance(&waiting->patience);
+    return fetched;
+}

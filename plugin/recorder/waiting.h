@@ -1,0 +1,28 @@
+/* Jobs that have ended and have no record yet: fetched in batches until their usage is final. */
+#pragma once
+
+#include "common/slurmdbd/client.h"
+#include "common/store/store.h"
+
+struct waiting;
+
+struct waiting *waiting_create(struct slurmdbd *slurmdbd);
+void waiting_destroy(struct waiting *waiting);
+
+/* Past a limit the job is dropped, for the sweep to find. */
+void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time);
+
+size_t waiting_count(const struct waiting *waiting);
+
+/* The earliest end time of a waiting job; INT64_MAX if there is none. */
+int64_t waiting_earliest_end(const struct waiting *waiting);
+
+/* The monotonic time of the next fetch; INT64_MAX if there is none. */
+int64_t waiting_due(const struct waiting *waiting);
+
+/* Fetches one batch, and commits the runs that are final or out of time. */
+bool waiting_fetch(struct waiting *waiting, struct store *store, GError **error);
+
+/* Adds a run to the store's open transaction, beginning one if need be. */
+bool waiting_record(struct waiting *waiting, struct store *store, const struct run *run,
+                    GError **error);

@@ -1,0 +1,7 @@
+/* The subcommands, each in a file of its name. */
+#pragma once
+
+#include "reader/options.h"
+
+bool command_list(const struct options *options, GError **error);
+bool command_show(const struct options *options, GError **error);

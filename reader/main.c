@@ -1,0 +1,75 @@
+/* jobeff: reads the records. */
+#include "common/version.h"
+#include "reader/commands.h"
+#include "reader/human.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2, EXIT_NOT_FOUND = 3 };
+
+static const struct command {
+    const char *name, *operands, *summary;
+    bool (*run)(const struct options *options, GError **error);
+    unsigned groups;
+} commands[] = {
+    {"show", " ID...", "Show how well a job used what it held", command_show, FOR_ALL},
+    {"list", "", "List runs, one a row", command_list, FOR_ALL | FOR_JSON},
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: jobeff COMMAND [OPTION...]\nCPU, memory and GPU efficiency of Slurm jobs.\n\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nSee `jobeff COMMAND --help`, or `jobeff --version`.\n", stream);
+}
+
+static bool run_command(const struct command *command, int argc, char **argv, GError **error)
+{
+    struct options options;
+    if (!options_parse(&options, command->groups, argc, argv, error))
+        return false;
+    if (!options.help)
+        return command->run(&options, error);
+    printf("Usage: jobeff %s [OPTION...]%s\n%s.\n\n", command->name, command->operands,
+           command->summary);
+    options_print_help(command->groups);
+    return true;
+}
+
+static bool dispatch(int argc, char **argv, GError **error)
+{
+    const char *word = argv[0];
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, word)) {
+        print_overview(stdout);
+        return true;
+    }
+    if (g_strv_contains((const char *const[]){"--version", "-V", NULL}, word))
+        return version_print("jobeff") == EXIT_SUCCESS;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(word, commands[i].name) == 0)
+            return run_command(&commands[i], argc, argv, error);
+    return fail_as(error, ERROR_USAGE, "unknown command '%s'; see jobeff --help", word);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    setlocale(LC_CTYPE, "");  /* for the width of characters; numbers stay as in C */
+    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends the program quietly, whatever it inherited */
+    g_autoptr(GError) error = NULL;
+    if (dispatch(argc - 1, argv + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)))
+        fail_errno(&error, "cannot write the output");
+    if (!error)
+        return EXIT_SUCCESS;
+    print_remark("%s", error->message);
+    if (error->code == ERROR_USAGE)
+        return EXIT_USAGE;
+    return error->code == ERROR_NOT_FOUND ? EXIT_NOT_FOUND : EXIT_FAILURE;
+}

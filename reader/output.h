@@ -1,0 +1,17 @@
+/* Rows on standard output, in any format. A row is any struct that its columns describe. */
+#pragma once
+
+#include "common/record.h"
+
+enum format { FORMAT_TABLE, FORMAT_JSON };
+
+struct output;
+
+/* The columns, of const struct field *, must outlast the output. */
+struct output *output_create(enum format format, const GPtrArray *columns, bool header);
+
+/* False once standard output has failed. */
+bool output_row(struct output *output, const void *row);
+
+/* Prints what is left, and frees the output. */
+void output_finish(struct output *output);
