@@ -1,0 +1,69 @@
+"""What scripts/demo runs inside the sandbox."""
+
+import shlex
+import sys
+from typing import NamedTuple
+
+from cluster import LAB, Cluster
+from processes import run
+
+
+class Job(NamedTuple):
+    name: str
+    user: str
+    options: str
+    script: str
+    story: str
+
+
+JOBS = [
+    Job("well-sized", "alice", "--cpus-per-task=2 --mem=250M --time=1",
+        "burn 8 100 & burn 8 100; wait", "keeps its two CPUs busy and fills its memory"),
+    Job("idle-cores", "bob", "--cpus-per-task=12 --mem=150M --time=1", "burn 2 100 1",
+        "asks for 12 CPUs and runs one thread"),
+    Job("spare-memory", "bob", "--mem=6G --time=8:00:00", "burn 2 100 1",
+        "asks for 6 GiB and 8 hours, and needs 100 MiB for seconds"),
+    Job("two-steps", "alice", "--nodes=1 --ntasks=2 --cpus-per-task=2 --mem=500M --time=1",
+        "for i in 1 2; do srun --exact -n1 --mem=250M burn 1 200 2 & done; wait",
+        "runs two steps of 200 MiB at once"),
+    Job("out-of-memory", "alice", "--mem=100M --time=1", "burn 0.5 90 2; burn 0 400",
+        "outgrows its 100 MiB"),
+]
+
+
+def heading(text: str) -> None:
+    print(f"\n== {text}")
+
+
+def show(*command: str) -> None:
+    heading(shlex.join(command))
+    print(run(*command).stdout, end="")
+
+
+def main() -> None:
+    heading("Building and installing jobeff in a throw-away system")
+    run(LAB / "build", timeout=900)
+    version = run("slurmctld", "-V").stdout.split()[-1]
+    heading(f"Starting Slurm {version} on two nodes, with JobCompType=jobcomp/jobeff")
+    with Cluster() as cluster:
+        heading("Running jobs")
+        ids = {}
+        for job in JOBS:
+            ids[job.name] = cluster.submit(job.script, f"--job-name={job.name}",
+                                           *job.options.split(), user=job.user)
+            print(f"{ids[job.name]:>3}  {job.name:<14} {job.story}")
+            # One at a time: the nodes claim more CPUs than this machine may have.
+            cluster.wait_for_records(ids[job.name])
+        show("jobeff", "list")
+        show("jobeff", "show", ids["idle-cores"])
+        show("tail", "-n1", f"{cluster.store.directory}/jobs.jsonl")
+        heading("Removing the cluster")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (RuntimeError, TimeoutError) as error:
+        sys.exit("\n".join([f"demo: {error}", *getattr(error, "__notes__", [])]))
+    except KeyboardInterrupt:
+        sys.exit(130)
