@@ -71,7 +71,9 @@ static void append_value(GString *out, const struct field *field, const void *ro
         g_string_append(out, FIELD_INTEGER(row, field) ? "true" : "false");
     else if (field->kind == KIND_NOTES)
         append_notes(out, FIELD_INTEGER(row, field));
-    else if (field_storage(field) == AS_TEXT)
+    else if (field->kind == KIND_JSON)
+        g_string_append(out, FIELD_TEXT(row, field));
+    else if (field->kind == KIND_TEXT)
         json_append_string(out, FIELD_TEXT(row, field));
     else if (field_storage(field) == AS_REAL)
         append_real(out, FIELD_REAL(row, field));

@@ -60,6 +60,16 @@
     X(idle_core_seconds, SECONDS, "core time held and not used") \
     X(memory_efficiency, RATIO, "peak memory / memory held") \
     X(time_efficiency, RATIO, "elapsed / time limit") \
+    X(cpu_peak_cores, REAL, "from nodes: most cores busy at once") \
+    X(cpu_peak_efficiency, RATIO, "from nodes: peak cores / CPUs held") \
+    X(cpu_peak_window_seconds, SECONDS, "from nodes: length of the window that set the peak") \
+    X(memory_mean_bytes, BYTES, "from nodes: mean memory over time") \
+    X(memory_node_peak_bytes, BYTES, "from nodes: peak memory of the fullest node") \
+    X(swap_peak_bytes, BYTES, "from nodes: peak swap") \
+    X(tasks_peak, NUMBER, "from nodes: most processes and threads at once") \
+    X(gpu_memory_bytes, BYTES, "from nodes: memory of the GPUs held") \
+    X(gpu_utilization_mean, RATIO, "from nodes: mean utilisation over its GPUs and time") \
+    X(per_node, JSON, "from nodes: figures of each node") \
     X(usage_source, TEXT, "where the usage figures came from") \
     X(notes, NOTES, "why a figure is unknown or doubtful")
 
@@ -78,8 +88,8 @@
 
 enum field_kind {
     KIND_NUMBER, KIND_TIME, KIND_DURATION, KIND_BYTES, KIND_FLAG, KIND_NOTES, /* integers */
-    KIND_SECONDS, KIND_RATIO, /* reals */
-    KIND_TEXT,
+    KIND_SECONDS, KIND_RATIO, KIND_REAL, /* reals */
+    KIND_TEXT, KIND_JSON, /* texts */
 };
 /* clang-format on */
 
@@ -93,7 +103,9 @@ enum storage { AS_INTEGER, AS_REAL, AS_TEXT };
 #define C_TYPE_NOTES int64_t
 #define C_TYPE_SECONDS double
 #define C_TYPE_RATIO double
+#define C_TYPE_REAL double
 #define C_TYPE_TEXT const char *
+#define C_TYPE_JSON const char *
 
 /* Texts are valid UTF-8, and belong to whatever produced the record. */
 struct record {
@@ -174,7 +186,7 @@ static inline bool is_array_range(const struct record *record)
 
 static inline enum storage field_storage(const struct field *field)
 {
-    if (field->kind == KIND_TEXT)
+    if (field->kind >= KIND_TEXT)
         return AS_TEXT;
     return field->kind >= KIND_SECONDS ? AS_REAL : AS_INTEGER;
 }

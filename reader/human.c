@@ -94,6 +94,7 @@ void append_human_value(GString *out, const struct field *field, const void *row
         return;
     switch (field->kind) {
     case KIND_TEXT:
+    case KIND_JSON:
         append_safe_text(out, FIELD_TEXT(row, field));
         break;
     case KIND_NUMBER:
@@ -116,6 +117,9 @@ void append_human_value(GString *out, const struct field *field, const void *row
         break;
     case KIND_SECONDS:
         g_string_append(out, human_duration(FIELD_REAL(row, field)).text);
+        break;
+    case KIND_REAL:
+        g_string_append_printf(out, "%.1f", FIELD_REAL(row, field));
         break;
     case KIND_RATIO:
         g_string_append(out, human_percent(FIELD_REAL(row, field)).text);
