@@ -90,6 +90,9 @@ check-local:
 	@echo "make check needs libcunit1-dev (Debian, Ubuntu) or CUnit-devel (RPM)" >&2; exit 1
 endif
 
+slurmctld_dropindir = $(systemddir)/slurmctld.service.d
+dist_slurmctld_dropin_DATA = etc/jobeff-oom.conf
+
 # The store holds every user's jobs: it is for SlurmUser, and for its group to read.
 install-data-local:
 	@if test -d "$(DESTDIR)$(storedir)"; then :; \

@@ -46,6 +46,11 @@ AC_ARG_WITH([slurm-user],
          "${SLURM_CONF:-$with_slurm_conf_dir/slurm.conf}" 2>/dev/null | tail -n 1)])
 AC_SUBST([slurm_user], [${with_slurm_user:-slurm}])
 
+AC_ARG_WITH([systemd-dir],
+  [AS_HELP_STRING([--with-systemd-dir=DIR], [where systemd's units go [PREFIX/lib/systemd/system]])],
+  [], [with_systemd_dir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemddir], [$with_systemd_dir])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Slurm's mark of a job that ran out of memory, which is not a real signal. */
-#define OUT_OF_MEMORY_SIGNAL 125
+/* Above this are Slurm's own codes, such as 125 for out of memory. */
+#define LAST_SIGNAL 31
 
 static const char *or_unknown(const char *text)
 {
@@ -26,7 +26,7 @@ static void print_identity(const struct record *run)
         print_line("Cluster: %s", run->cluster);
     if (run->user)
         print_line("User/Group: %s/%s", run->user, or_unknown(run->group));
-    if (run->signal > 0 && run->signal != OUT_OF_MEMORY_SIGNAL)
+    if (run->signal > 0 && run->signal <= LAST_SIGNAL)
         print_line("State: %s (signal %" PRId64 ", %s)", or_unknown(run->state), run->signal,
                    g_strsignal((int)run->signal));
     else if (known(run->exit_code) && run->signal <= 0 && !(run->notes & NOTE_NEVER_STARTED))

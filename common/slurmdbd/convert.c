@@ -85,7 +85,7 @@ static void convert_resources(struct run *run, const slurmdb_job_rec_t *job,
     struct record *record = &run->job;
     record->requested_cpus = nonzero(job->req_cpus);
     record->nodes = nonzero(job->alloc_nodes);
-    if (job->req_mem != NO_VAL64)
+    if (job->req_mem != NO_VAL64 && job->tres_req_str && *job->tres_req_str)
         record->memory_request_kind = job->req_mem & MEM_PER_CPU ? "cpu" : "node";
     struct tres tres;
     names_read_tres(names, job->tres_req_str, MIB, &tres);
@@ -99,11 +99,10 @@ static void convert_owner(struct run *run, const slurmdb_job_rec_t *job, struct 
 {
     struct record *record = &run->job;
     record->uid = index_or_unknown(job->uid);
-    record->user =
-        run_keep_text(run, job->user && *job->user ? job->user : names_user(names, job->uid));
+    if (!record->user)
+        record->user = run_keep_text(run, names_user(names, job->uid));
     record->group = run_keep_text(run, names_group(names, job->gid));
     record->name = run_keep_text(run, job->jobname);
-    record->account = run_keep_text(run, job->account);
     record->qos = run_keep_text(run, names_qos(names, job->qosid));
 }
 
@@ -131,9 +130,12 @@ void convert_details(struct run *run, const slurmdb_job_rec_t *job, struct names
     if (run->follows_resize || job->state & JOB_RESIZING) /* its steps are of no use */
         run->unsettled = false;
 
-    /* Until its start message arrives, a row is a placeholder: no partition, and root as owner. */
+    /* Until its start message arrives, a row is a placeholder: it has no partition or array ids,
+     * and a made-up name and uid. Slurm 22.05 sends those messages every 5 s. */
+    record->user = run_keep_text(run, job->user);
+    record->account = run_keep_text(run, job->account);
     record->partition = run_keep_text(run, job->partition);
-    if (record->partition || job->flags & SLURMDB_JOB_FLAG_START_R)
+    if (record->partition)
         convert_owner(run, job, names);
     else
         run->unsettled = true;

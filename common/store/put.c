@@ -19,22 +19,27 @@ static const char DELETE[] = "DELETE FROM jobs WHERE run = ?1";
 static const char SET_LOGGED[] = "UPDATE jobs SET logged = 1 WHERE run = ?1";
 static const char QUEUE_LINE[] = "INSERT INTO log_queue (line) VALUES (?1)";
 
-static void bind_id(sqlite3_stmt *statement, int position, const struct record *record)
+static struct job_id id_of(const struct record *record)
 {
     struct job_id id;
     job_id_parse(record->id, &id);
+    return id;
+}
+
+static void bind_id(sqlite3_stmt *statement, int position, struct job_id id)
+{
     sqlite3_bind_int64(statement, position, id.base);
     sqlite3_bind_int64(statement, position + 1, id.part);
 }
 
-static bool find(struct store *store, const struct record *record, struct stored_run *found,
-                 int64_t *row, GError **error)
+static bool find_as(struct store *store, struct job_id id, const struct record *record,
+                    struct stored_run *found, int64_t *row, GError **error)
 {
     static const enum field_id identity[] = {FIELD_submit_time, FIELD_cluster, FIELD_job_id};
     sqlite3_stmt *statement = database_statement(store, FIND, error);
     if (!statement)
         return false;
-    bind_id(statement, 1, record);
+    bind_id(statement, 1, id);
     for (int i = 0; i < (int)G_N_ELEMENTS(identity); i++)
         database_bind_field(statement, i + 3, record, &record_fields[identity[i]]);
     int status = sqlite3_step(statement);
@@ -47,6 +52,17 @@ static bool find(struct store *store, const struct record *record, struct stored
     bool done = found->exists || status == SQLITE_DONE || database_fail(store, error);
     sqlite3_reset(statement);
     return done;
+}
+
+/* A run recorded from slurmdbd's placeholder row went by its raw id. */
+static bool find(struct store *store, const struct record *record, struct stored_run *found,
+                 int64_t *row, GError **error)
+{
+    struct job_id id = id_of(record), raw = {.base = record->job_id, .part = NO_PART};
+    if (!find_as(store, id, record, found, row, error))
+        return false;
+    return found->exists || !id.separator || !known(raw.base) ||
+           find_as(store, raw, record, found, row, error);
 }
 
 bool store_find(struct store *store, const struct record *record, struct stored_run *found,
@@ -89,7 +105,7 @@ static bool insert(struct store *store, const struct record *record, enum origin
         return false;
     for (int i = 0; i < FIELD_COUNT; i++)
         database_bind_field(statement, i + 1, record, &record_fields[i]);
-    bind_id(statement, FIELD_COUNT + 1, record);
+    bind_id(statement, FIELD_COUNT + 1, id_of(record));
     sqlite3_bind_int(statement, FIELD_COUNT + 3, (int)origin);
     sqlite3_bind_int(statement, FIELD_COUNT + 4, logged);
     return database_finish(store, statement, error);

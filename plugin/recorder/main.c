@@ -35,9 +35,6 @@ static void confine(bool under_plugin)
 #ifndef __SANITIZE_ADDRESS__
     setrlimit(RLIMIT_DATA, &(struct rlimit){MEMORY_LIMIT, MEMORY_LIMIT});
 #endif
-    /* If the machine runs out of memory, this should go before slurmctld does. */
-    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0,
-                             NULL);
 }
 
 static bool run(struct loop_options options, GError **error)

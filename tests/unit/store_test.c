@@ -151,3 +151,14 @@ TEST(a_run_that_was_imported_first_is_still_logged_once)
     CU_ASSERT(file_has_lines(STORE_LOG, "1"));
     remove_store();
 }
+
+TEST(an_array_task_replaces_its_placeholder)
+{
+    open_store();
+    struct record placeholder = job("5", 1), task = job("4_1", 1);
+    placeholder.job_id = task.job_id = 5;
+    put(placeholder, ORIGIN_INCOMPLETE, true);
+    CU_ASSERT_EQUAL(put(task, ORIGIN_SLURMDBD, true), PUT_AMENDED);
+    CU_ASSERT_EQUAL(put(task, ORIGIN_SLURMDBD, true), PUT_UNCHANGED);
+    remove_store();
+}
