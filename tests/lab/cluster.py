@@ -30,6 +30,10 @@ def require_sandbox() -> None:
         raise RuntimeError("this rewrites /etc/slurm: run it in tests/lab/sandbox")
 
 
+def slurm_version() -> str:
+    return run("slurmctld", "-V").stdout.split()[-1]
+
+
 def run_sql(statements: str) -> bool:
     return succeeds("mariadb", "--no-defaults", DATABASE_SOCKET, "--execute", statements)
 

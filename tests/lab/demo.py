@@ -4,7 +4,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
-from cluster import LAB, Cluster
+from cluster import LAB, Cluster, slurm_version
 from processes import run
 
 
@@ -43,8 +43,7 @@ def show(*command: str) -> None:
 def main() -> None:
     heading("Building and installing jobeff in a throw-away system")
     run(LAB / "build", timeout=900)
-    version = run("slurmctld", "-V").stdout.split()[-1]
-    heading(f"Starting Slurm {version} on two nodes, with JobCompType=jobcomp/jobeff")
+    heading(f"Starting Slurm {slurm_version()} on two nodes, with JobCompType=jobcomp/jobeff")
     with Cluster() as cluster:
         heading("Running jobs")
         ids = {}
