@@ -93,16 +93,38 @@ endif
 slurmctld_dropindir = $(systemddir)/slurmctld.service.d
 dist_slurmctld_dropin_DATA = etc/jobeff-oom.conf
 
+systemd_DATA = etc/jobeff-recorder.service
+dist_pkgdata_DATA = etc/jobeff.conf.example
+noinst_DATA = etc/jobeff.logrotate
+CLEANFILES = etc/jobeff-recorder.service etc/jobeff.logrotate
+logrotate_file = $(DESTDIR)$(sysconfdir)/logrotate.d/jobeff
+
+FILL_IN = $(AM_V_GEN)$(MKDIR_P) etc && $(SED) -e 's|@sbindir[@]|$(sbindir)|' \
+	-e 's|@storedir[@]|$(storedir)|' -e 's|@slurm_user[@]|$(slurm_user)|' \
+	-e 's|@slurm_group[@]|$(slurm_group)|' $(srcdir)/$@.in >$@
+etc/jobeff-recorder.service: etc/jobeff-recorder.service.in Makefile
+	$(FILL_IN)
+etc/jobeff.logrotate: etc/jobeff.logrotate.in Makefile
+	$(FILL_IN)
+
+# jobeff is reinstalled at every Slurm upgrade, which must not undo an admin's edits.
+install-data-hook: etc/jobeff.logrotate
+	test -e "$(logrotate_file)" || install -D -m 644 etc/jobeff.logrotate "$(logrotate_file)"
+
+uninstall-local:
+	rm -f "$(logrotate_file)"
+
 # The store holds every user's jobs: it is for SlurmUser, and for its group to read.
 install-data-local:
 	@if test -d "$(DESTDIR)$(storedir)"; then :; \
 	elif test -n "$(DESTDIR)"; then install -d -m 2750 "$(DESTDIR)$(storedir)"; \
 	elif ! id "$(slurm_user)" >/dev/null || ! install -v -d -m 2750 -o "$(slurm_user)" \
-		-g "$$(id -g "$(slurm_user)")" "$(storedir)"; then \
+		-g "$(slurm_group)" "$(storedir)"; then \
 		echo "Create $(storedir) for SlurmUser with mode 2750, or set JobCompLoc." >&2; \
 	fi
 
-EXTRA_DIST = COPYING README.md CHANGELOG.md docs scripts
+EXTRA_DIST = COPYING README.md CHANGELOG.md docs etc/jobeff-recorder.service.in \
+	etc/jobeff.logrotate.in
 
 # For scripts/lint, which gives the files.
 tidy:

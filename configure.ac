@@ -45,6 +45,7 @@ AC_ARG_WITH([slurm-user],
   [], [with_slurm_user=$(sed -n 's/^ *SlurmUser *= *\([[^ #]]*\).*/\1/Ip' \
          "${SLURM_CONF:-$with_slurm_conf_dir/slurm.conf}" 2>/dev/null | tail -n 1)])
 AC_SUBST([slurm_user], [${with_slurm_user:-slurm}])
+AC_SUBST([slurm_group], [$(id -gn "$slurm_user" 2>/dev/null || echo "$slurm_user")])
 
 AC_ARG_WITH([systemd-dir],
   [AS_HELP_STRING([--with-systemd-dir=DIR], [where systemd's units go [PREFIX/lib/systemd/system]])],
