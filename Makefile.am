@@ -12,6 +12,7 @@ LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(GLIB_LIB
 
 noinst_LIBRARIES = common/libjobeff.a
 common_libjobeff_a_SOURCES = \
+	common/conf_file.c common/conf_file.h \
 	common/error.c common/error.h \
 	common/formulas.c common/formulas.h \
 	common/hostlist.c common/hostlist.h \
@@ -28,6 +29,7 @@ common_libjobeff_a_SOURCES = \
 	common/slurmdbd/convert.c common/slurmdbd/convert.h \
 	common/slurmdbd/names.c common/slurmdbd/names.h \
 	common/slurmdbd/nodes.c common/slurmdbd/nodes.h \
+	common/slurmdbd/walk.c common/slurmdbd/walk.h \
 	common/store/database.c common/store/database.h \
 	common/store/heartbeat.c common/store/heartbeat.h \
 	common/store/log.c common/store/log.h \
@@ -63,6 +65,7 @@ plugin_recorder_jobeff_recorder_SOURCES = \
 bin_PROGRAMS = reader/jobeff
 reader_jobeff_SOURCES = \
 	reader/commands.h \
+	reader/health.c reader/health.h \
 	reader/human.c reader/human.h \
 	reader/list.c \
 	reader/main.c \
@@ -70,8 +73,11 @@ reader_jobeff_SOURCES = \
 	reader/output.c reader/output.h \
 	reader/show.c \
 	reader/show_run.c reader/show_run.h \
+	reader/slurm_settings.c reader/slurm_settings.h \
 	reader/source.c reader/source.h \
-	reader/table.c reader/table.h
+	reader/status.c \
+	reader/table.c reader/table.h \
+	reader/window.c reader/window.h
 reader_jobeff_LDADD = $(LDADD) $(SMARTCOLS_LIBS)
 
 if HAVE_CUNIT

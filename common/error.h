@@ -8,6 +8,7 @@ enum error_code {
     ERROR_FAILED,
     ERROR_USAGE,
     ERROR_NOT_FOUND,
+    ERROR_TOO_MUCH,       /* a smaller request may work */
     ERROR_NO_STORE,       /* missing or unreadable */
     ERROR_STORE_UNUSABLE, /* damaged, foreign or too new: must not be written */
 };

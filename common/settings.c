@@ -1,15 +1,11 @@
 #include "common/settings.h"
 
+#include "common/conf_file.h"
 #include "common/slurm_compat.h"
 
-#include <errno.h>
 #include <stddef.h>
 #include <string.h>
 #include <unistd.h>
-
-#define CONFIGLESS_SLURM_CONF "/run/slurm/conf/slurm.conf"
-#define MOST_NESTED_INCLUDES 8
-#define UTF8_BOM "\xef\xbb\xbf"
 
 static const struct setting {
     const char *key;
@@ -20,51 +16,6 @@ static const struct setting {
     {"Store", offsetof(struct settings, store), .is_text = true},
     {"SweepSeconds", offsetof(struct settings, sweep_seconds), false, 30, 1, 86400},
 };
-
-char *slurm_conf_path(void)
-{
-    const char *chosen = g_getenv("SLURM_CONF");
-    if (chosen && *chosen)
-        return g_strdup(chosen);
-    bool configless =
-        access(SLURM_CONF_DIR "/slurm.conf", F_OK) != 0 && access(CONFIGLESS_SLURM_CONF, F_OK) == 0;
-    return g_strdup(configless ? CONFIGLESS_SLURM_CONF : SLURM_CONF_DIR "/slurm.conf");
-}
-
-static char *beside(const char *path, const char *name)
-{
-    g_autofree char *directory = g_path_get_dirname(path);
-    return g_canonicalize_filename(name, g_path_is_absolute(directory) ? directory : NULL);
-}
-
-/* The lines without comments or surrounding blanks; NULL if the file cannot be read. */
-static char **read_lines(const char *path, GError **error)
-{
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
-        return NULL;
-    char **lines = g_strsplit(text + (g_str_has_prefix(text, UTF8_BOM) ? 3 : 0), "\n", -1);
-    for (char **line = lines; *line; line++) {
-        *strchrnul(*line, '#') = '\0';
-        g_strstrip(*line);
-    }
-    return lines;
-}
-
-/* Cuts Key=Value in place, leaving the key in line. Returns the value, or NULL without one. */
-static char *split_setting(char *line)
-{
-    char *value = strchr(line, '=');
-    if (!value)
-        return NULL;
-    *value++ = '\0';
-    g_strchomp(line);
-    size_t length = strlen(g_strstrip(value));
-    if (length < 2 || value[0] != '"' || value[length - 1] != '"')
-        return value;
-    value[length - 1] = '\0';
-    return value + 1;
-}
 
 static bool assign(struct settings *settings, const struct setting *setting, const char *value,
                    GError **error)
@@ -86,7 +37,7 @@ static bool assign(struct settings *settings, const struct setting *setting, con
 
 static bool apply_line(struct settings *settings, char *line, GError **error)
 {
-    const char *value = split_setting(line);
+    const char *value = conf_split_line(line);
     if (!value || !*value)
         return fail(error, "expected Key=Value, found '%s'", line);
     for (size_t i = 0; i < G_N_ELEMENTS(known_settings); i++)
@@ -108,7 +59,7 @@ bool settings_load(struct settings *settings, GError **error)
     g_autofree char *path = g_build_filename(directory, "jobeff.conf", NULL);
     if (access(path, F_OK) != 0)
         return true;
-    g_auto(GStrv) lines = read_lines(path, error);
+    g_auto(GStrv) lines = conf_read_lines(path, error);
     for (int i = 0; lines && lines[i]; i++) {
         if (*lines[i] && !apply_line(settings, lines[i], error)) {
             g_prefix_error(error, "%s:%d: ", path, i + 1);
@@ -133,27 +84,9 @@ char *settings_store(const struct settings *settings, const char *jobcomp_type,
     return g_strdup(ours ? jobcomp_location : DEFAULT_STORE_DIR);
 }
 
-/* As in Slurm, a later line wins, and includes are relative to slurm.conf. */
-static void read_slurm_conf(const char *main_path, const char *path, int depth, GHashTable *values)
-{
-    g_auto(GStrv) lines = read_lines(path, NULL);
-    for (char **line = lines; line && *line; line++) {
-        if (g_ascii_strncasecmp(*line, "include", 7) == 0 && g_ascii_isspace((*line)[7])) {
-            g_autofree char *included = beside(main_path, g_strchug(*line + 7));
-            if (depth < MOST_NESTED_INCLUDES)
-                read_slurm_conf(main_path, included, depth + 1, values);
-        } else if (g_ascii_strncasecmp(*line, "JobComp", 7) == 0) {
-            const char *value = split_setting(*line);
-            g_hash_table_insert(values, g_ascii_strdown(*line, -1), g_strdup(value));
-        }
-    }
-}
-
 char *settings_find_store(const struct settings *settings)
 {
-    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree char *path = slurm_conf_path();
-    read_slurm_conf(path, path, 0, values);
+    g_autoptr(GHashTable) values = slurm_conf_read();
     return settings_store(settings, g_hash_table_lookup(values, "jobcomptype"),
                           g_hash_table_lookup(values, "jobcomploc"));
 }

@@ -12,12 +12,9 @@ struct settings {
 bool settings_load(struct settings *settings, GError **error);
 void settings_clear(struct settings *settings);
 
-/* Free both results with g_free. */
-char *slurm_conf_path(void);
-
 /* Store= in jobeff.conf, else JobCompLoc if jobeff is the JobCompType, else the default. */
 char *settings_store(const struct settings *settings, const char *jobcomp_type,
                      const char *jobcomp_location);
 
-/* The same, reading slurm.conf as text: starting libslurm is slow, and fatal without a cluster. */
+/* The same, without libslurm. Free either result with g_free. */
 char *settings_find_store(const struct settings *settings);

@@ -41,3 +41,4 @@ typedef struct hostlist slurm_hostlist;
 
 extern slurm_conf_t slurm_conf;
 extern void slurm_free_stats_response_msg(stats_info_response_msg_t *message);
+extern time_t slurm_parse_time(const char *text, int in_the_past);

@@ -5,3 +5,4 @@
 
 bool command_list(const struct options *options, GError **error);
 bool command_show(const struct options *options, GError **error);
+bool command_status(const struct options *options, GError **error);

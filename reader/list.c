@@ -20,8 +20,6 @@ static bool print_record(const struct record *record, void *output, G_GNUC_UNUSE
 
 bool command_list(const struct options *options, GError **error)
 {
-    if (options->operand_count > 0)
-        return fail_as(error, ERROR_USAGE, "unexpected argument '%s'", options->operands[0]);
     struct store *store = source_open(options, error);
     if (!store)
         return false;

@@ -16,6 +16,8 @@ static const struct command {
 } commands[] = {
     {"show", " ID...", "Show how well a job used what it held", command_show, FOR_ALL},
     {"list", "", "List runs, one a row", command_list, FOR_ALL | FOR_JSON},
+    {"status", "", "Check that recording is healthy and complete", command_status,
+     FOR_ALL | FOR_JSON | FOR_WINDOW | FOR_STATUS},
 };
 
 static void print_overview(FILE *stream)
@@ -32,6 +34,8 @@ static bool run_command(const struct command *command, int argc, char **argv, GE
     struct options options;
     if (!options_parse(&options, command->groups, argc, argv, error))
         return false;
+    if (options.operand_count > 0 && !*command->operands)
+        return fail_as(error, ERROR_USAGE, "unexpected argument '%s'", options.operands[0]);
     if (!options.help)
         return command->run(&options, error);
     printf("Usage: jobeff %s [OPTION...]%s\n%s.\n\n", command->name, command->operands,

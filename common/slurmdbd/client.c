@@ -1,6 +1,6 @@
 #include "common/slurmdbd/client.h"
 
-#include "common/settings.h"
+#include "common/conf_file.h"
 #include "common/slurmdbd/convert.h"
 
 #include <errno.h>
@@ -105,8 +105,10 @@ static slurm_list *query(struct slurmdbd *slurmdbd, slurmdb_job_cond_t *conditio
     slurm_list *jobs = connection && !errno ? slurmdb_jobs_get(connection, condition) : NULL;
     if (jobs && !names_cover(slurmdbd->names, connection, jobs))
         g_clear_pointer(&jobs, slurm_list_destroy);
+    bool too_much = errno == ESLURM_DB_QUERY_TOO_WIDE || errno == ESLURM_RESULT_TOO_LARGE;
     if (!jobs)
-        fail(error, "cannot query slurmdbd: %s", slurm_strerror(errno ? errno : SLURM_ERROR));
+        fail_as(error, too_much ? ERROR_TOO_MUCH : ERROR_FAILED, "cannot query slurmdbd: %s",
+                slurm_strerror(errno ? errno : SLURM_ERROR));
     if (connection)
         slurmdb_connection_close(&connection);
     slurm_list_destroy(condition->cluster_list);

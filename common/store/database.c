@@ -87,3 +87,8 @@ void database_read_field(sqlite3_stmt *statement, int column, struct record *rec
     else
         FIELD_TEXT(record, field) = (const char *)sqlite3_value_text(value);
 }
+
+bool database_ask(struct store *store, const char *sql, int64_t *value, GError **error)
+{
+    return database_integer(store, database_statement(store, sql, error), value, error);
+}

@@ -26,6 +26,9 @@ bool database_finish(struct store *store, sqlite3_stmt *statement, GError **erro
 /* Runs a statement for the integer in its first row: UNKNOWN for no row, or for NULL. */
 bool database_integer(struct store *store, sqlite3_stmt *statement, int64_t *value, GError **error);
 
+/* The same, for SQL without parameters. */
+bool database_ask(struct store *store, const char *sql, int64_t *value, GError **error);
+
 void database_bind_integer(sqlite3_stmt *statement, int position, int64_t value);
 void database_bind_field(sqlite3_stmt *statement, int position, const struct record *record,
                          const struct field *field);

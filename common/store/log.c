@@ -158,8 +158,7 @@ bool log_catch_up(struct store *store, GError **error)
         return false;
     for (;;) {
         int64_t last_position;
-        if (!database_integer(store, database_statement(store, LAST_OF_NEXT_APPEND, error),
-                              &last_position, error))
+        if (!database_ask(store, LAST_OF_NEXT_APPEND, &last_position, error))
             return false;
         if (!known(last_position))
             return true;
@@ -176,6 +175,5 @@ bool log_catch_up(struct store *store, GError **error)
 
 bool log_count_queued(struct store *store, int64_t *count, GError **error)
 {
-    return database_integer(
-        store, database_statement(store, "SELECT count(*) FROM log_queue", error), count, error);
+    return database_ask(store, "SELECT count(*) FROM log_queue", count, error);
 }

@@ -10,22 +10,18 @@ static const char OTHER_TABLES[] =
     "CREATE INDEX jobs_by_id ON jobs (id_base, id_part, submit_time);"
     "CREATE INDEX jobs_by_raw_id ON jobs (job_id) WHERE id_part >= 0;"
     "CREATE INDEX jobs_by_end ON jobs (end_time);"
+    "CREATE INDEX incomplete_jobs ON jobs (end_time) WHERE origin = 0;"
     "CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID;"
     "CREATE TABLE log_queue (position INTEGER PRIMARY KEY, line TEXT NOT NULL);"
     "CREATE TABLE notes (bit INTEGER PRIMARY KEY, code TEXT NOT NULL);";
-
-static bool ask(struct store *store, const char *sql, int64_t *value, GError **error)
-{
-    return database_integer(store, database_statement(store, sql, error), value, error);
-}
 
 bool schema_check(struct store *store, bool *empty, GError **error)
 {
     /* Tables first: once there are any, the other two are set. */
     int64_t tables, application, version;
-    if (!ask(store, "SELECT count(*) FROM sqlite_master", &tables, error) ||
-        !ask(store, "PRAGMA application_id", &application, error) ||
-        !ask(store, "PRAGMA user_version", &version, error))
+    if (!database_ask(store, "SELECT count(*) FROM sqlite_master", &tables, error) ||
+        !database_ask(store, "PRAGMA application_id", &application, error) ||
+        !database_ask(store, "PRAGMA user_version", &version, error))
         return false;
     *empty = tables == 0;
     if (!*empty && application != APPLICATION_ID)

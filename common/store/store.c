@@ -189,3 +189,13 @@ bool store_nth_end_after(struct store *store, int64_t time, int64_t count, int64
     sqlite3_bind_int64(statement, 2, count);
     return database_integer(store, statement, end_time, error);
 }
+
+bool store_newest_end(struct store *store, int64_t *end_time, GError **error)
+{
+    return database_ask(store, "SELECT max(end_time) FROM jobs", end_time, error);
+}
+
+bool store_count_incomplete(struct store *store, int64_t *count, GError **error)
+{
+    return database_ask(store, "SELECT count(*) FROM jobs WHERE origin = 0", count, error);
+}

@@ -67,3 +67,8 @@ bool store_put(struct store *store, const struct record *record, enum origin ori
 /* The end time of the count-th run that ended after `time`; UNKNOWN if there are fewer. */
 bool store_nth_end_after(struct store *store, int64_t time, int64_t count, int64_t *end_time,
                          GError **error);
+
+/* The latest end time; UNKNOWN in an empty store. */
+bool store_newest_end(struct store *store, int64_t *end_time, GError **error);
+
+bool store_count_incomplete(struct store *store, int64_t *count, GError **error);

@@ -1,0 +1,142 @@
+/* jobeff status: is recording healthy and complete? */
+#include "reader/commands.h"
+#include "reader/health.h"
+#include "reader/human.h"
+#include "reader/source.h"
+
+#include <inttypes.h>
+#include <json.h>
+#include <stdio.h>
+
+static void print_time(const char *label, int64_t when)
+{
+    if (known(when))
+        print_line("%s: %s (%s ago)", label, human_time(when).text,
+                   human_duration((double)MAX(0, time(NULL) - when)).text);
+    else
+        print_line("%s: none", label);
+}
+
+static void print_verification(const struct health *health)
+{
+    print_line("Verified: %" PRId64 " runs that ended from %s to %s, %u missing",
+               health->verified_runs, human_time(health->verified.start).text,
+               human_time(health->verified.end).text, health->missing->len);
+    for (guint i = 0; i < health->missing->len; i++) {
+        const struct missing_run *run = &g_array_index(health->missing, struct missing_run, i);
+        print_line("Missing: %s, ended %s", run->id, human_time(run->end_time).text);
+    }
+}
+
+static void print_text(const struct health *health)
+{
+    const struct heartbeat *beat = &health->heartbeat;
+    print_line("Store: %s", health->store);
+    if (health->recorder_running)
+        print_line("Recorder: running, pid %" PRId64, beat->pid);
+    if (known(health->incomplete_runs)) {
+        print_time("Newest record", health->newest_end);
+        print_time("Last sweep", health->swept_at);
+        if (health->recorder_running)
+            print_line("Backlog: %" PRId64 " job%s waiting for usage, %" PRId64
+                       " line%s waiting for the log",
+                       beat->waiting_jobs, plural(beat->waiting_jobs), health->queued_lines,
+                       plural(health->queued_lines));
+        print_line("Incomplete runs: %" PRId64, health->incomplete_runs);
+    }
+    if (beat->error_time)
+        print_line("Last error: %s, %s", human_time(beat->error_time).text, beat->error);
+    if (known(health->verified.start))
+        print_verification(health);
+    for (guint i = 0; i < health->problems->len; i++) {
+        const struct problem *problem = &g_array_index(health->problems, struct problem, i);
+        print_line("%s: %s", problem->serious ? "Problem" : "Warning", problem->cause);
+        print_line("  Fix: %s", problem->fix);
+    }
+    print_line("Status: %s", health_is_good(health) ? "healthy" : "unhealthy");
+}
+
+static void add_integer(json_object *object, const char *key, int64_t value)
+{
+    json_object_object_add(object, key, known(value) ? json_object_new_int64(value) : NULL);
+}
+
+static void add_text(json_object *object, const char *key, const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    json_object_object_add(object, key, valid ? json_object_new_string(valid) : NULL);
+}
+
+static json_object *problems_json(const struct health *health)
+{
+    json_object *list = json_object_new_array();
+    for (guint i = 0; i < health->problems->len; i++) {
+        const struct problem *problem = &g_array_index(health->problems, struct problem, i);
+        json_object *entry = json_object_new_object();
+        json_object_object_add(entry, "serious", json_object_new_boolean(problem->serious));
+        add_text(entry, "cause", problem->cause);
+        add_text(entry, "fix", problem->fix);
+        json_object_array_add(list, entry);
+    }
+    return list;
+}
+
+static json_object *verification_json(const struct health *health)
+{
+    json_object *verification = json_object_new_object(), *missing = json_object_new_array();
+    for (guint i = 0; i < health->missing->len; i++) {
+        const struct missing_run *run = &g_array_index(health->missing, struct missing_run, i);
+        json_object *entry = json_object_new_object();
+        add_text(entry, "id", run->id);
+        add_integer(entry, "end_time", run->end_time);
+        json_object_array_add(missing, entry);
+    }
+    add_integer(verification, "start", health->verified.start);
+    add_integer(verification, "end", health->verified.end);
+    add_integer(verification, "runs", health->verified_runs);
+    json_object_object_add(verification, "missing", missing);
+    return verification;
+}
+
+static void print_json(const struct health *health)
+{
+    const struct heartbeat *beat = &health->heartbeat;
+    json_object *status = json_object_new_object();
+    json_object_object_add(status, "healthy", json_object_new_boolean(health_is_good(health)));
+    add_text(status, "store", health->store);
+    add_integer(status, "recorder_pid", health->recorder_running ? beat->pid : UNKNOWN);
+    add_integer(status, "newest_end_time", health->newest_end);
+    add_integer(status, "last_sweep_time", health->swept_at);
+    add_integer(status, "waiting_jobs", health->recorder_running ? beat->waiting_jobs : UNKNOWN);
+    add_integer(status, "queued_log_lines", health->queued_lines);
+    add_integer(status, "incomplete_runs", health->incomplete_runs);
+    add_text(status, "last_error", beat->error_time ? beat->error : NULL);
+    add_integer(status, "last_error_time", positive_or(beat->error_time, UNKNOWN));
+    json_object_object_add(status, "problems", problems_json(health));
+    json_object_object_add(status, "verified",
+                           known(health->verified.start) ? verification_json(health) : NULL);
+    puts(json_object_to_json_string_ext(status, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(status);
+}
+
+bool command_status(const struct options *options, GError **error)
+{
+    struct window window;
+    if (!options->verify && (options->start || options->end))
+        return fail_as(error, ERROR_USAGE, "-S and -E go with --verify");
+    g_autofree char *location =
+        window_parse(options, &window, error) ? source_location(options, error) : NULL;
+    if (!location)
+        return false;
+    struct health health;
+    health_examine(&health, location);
+    if (options->verify && !health_verify(&health, window, error)) {
+        health.verified.start = UNKNOWN;
+        health_add_problem(&health, true, "mend that, and verify again", "%s", (*error)->message);
+        g_clear_error(error);
+    }
+    (options->json ? print_json : print_text)(&health);
+    bool healthy = health_is_good(&health);
+    health_clear(&health);
+    return healthy || fail(error, "recording is not healthy");
+}
