@@ -96,12 +96,15 @@ void health_examine(struct health *health, const char *location)
         health_add_problem(health, true, "correct the line, then run scontrol reconfigure", "%s",
                            error->message);
     g_clear_error(&error);
-    if (!read_store(health, &error))
-        health_add_problem(health, true,
-                           "run this on the controller, as root or in the store's group; " SEE_LOG,
-                           "%s", error->message);
     if (access(location, X_OK) == 0)
         examine_recorder(health, settings.sweep_seconds);
+    if (!read_store(health, &error) &&
+        !(health->heartbeat.failing && error->code == ERROR_STORE_UNUSABLE))
+        health_add_problem(health, true,
+                           error->code == ERROR_NO_STORE
+                               ? "run this on the controller, as root or in the store's group"
+                               : SEE_LOG,
+                           "%s", error->message);
     settings_clear(&settings);
     slurm_settings_examine(health);
 }

@@ -35,10 +35,10 @@ bool heartbeat_lock_holds(const char *directory, int file)
 bool heartbeat_write(int file, const struct heartbeat *heartbeat)
 {
     char text[FILE_SIZE];
-    int length =
-        snprintf(text, sizeof text, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d %s",
-                 heartbeat->pid, heartbeat->time, heartbeat->waiting_jobs, heartbeat->error_time,
-                 heartbeat->failing, heartbeat->error);
+    int length = snprintf(
+        text, sizeof text, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d %s",
+        heartbeat->pid, heartbeat->time, heartbeat->waiting_jobs, heartbeat->settled_until,
+        heartbeat->error_time, heartbeat->failing, heartbeat->error);
     memset(text + length, ' ', sizeof text - (size_t)length);
     text[sizeof text - 1] = '\n';
     return pwrite(file, text, sizeof text, 0) == sizeof text;
@@ -58,6 +58,7 @@ bool heartbeat_read(const char *directory, struct heartbeat *heartbeat)
         heartbeat->pid = g_ascii_strtoll(at, &at, 10);
         heartbeat->time = g_ascii_strtoll(at, &at, 10);
         heartbeat->waiting_jobs = g_ascii_strtoll(at, &at, 10);
+        heartbeat->settled_until = g_ascii_strtoll(at, &at, 10);
         heartbeat->error_time = g_ascii_strtoll(at, &at, 10);
         heartbeat->failing = g_ascii_strtoll(at, &at, 10);
         g_strlcpy(heartbeat->error, g_strstrip(at), sizeof heartbeat->error);

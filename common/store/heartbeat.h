@@ -11,8 +11,9 @@ struct heartbeat {
     int64_t pid;
     int64_t time;
     int64_t waiting_jobs;
-    int64_t error_time; /* of the last error; 0 if there has been none */
-    bool failing;       /* the last error still stands */
+    int64_t settled_until; /* every run that ended before this is recorded; 0 if not known */
+    int64_t error_time;    /* of the last error; 0 if there has been none */
+    bool failing;          /* the last error still stands */
     char error[512];
 };
 

@@ -97,22 +97,25 @@ static bool read_back(int file, int64_t offset, const GString *lines, size_t *wh
         same++;
     const char *last_newline = memrchr(found, '\n', same);
     *whole = last_newline ? (size_t)(last_newline - found) + 1 : 0;
-    if (*whole < (size_t)count && ftruncate(file, offset + (off_t)*whole) != 0)
+    bool torn = same == (size_t)count && *whole < same;
+    if (torn && ftruncate(file, offset + (off_t)*whole) != 0)
         return false;
     return fdatasync(file) == 0;
 }
 
-/* A file that was truncated or removed since may have held the lines, and a repeat is worse than
- * a gap in a log that its owner has emptied: they count as written. */
-static bool recover(struct store *store, const struct append *append, GError **error)
+/* If the file was truncated or removed after a crash, nobody knows whether it held the lines.
+ * A repeat is worse than a gap in a log that its owner has emptied: they count as written. */
+static bool recover(struct store *store, const struct append *append, struct log_memory *memory,
+                    GError **error)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
     if (!read_queue(store, append->last_position, lines, error))
         return false;
-    size_t whole = lines->len;
+    size_t whole = memory->valid ? MIN(memory->whole_bytes, lines->len) : lines->len;
     g_autofree char *path = find_by_inode(store->directory, append->inode);
     struct stat status;
-    if (path && stat(path, &status) == 0 && status.st_size >= append->offset) {
+    if (path && stat(path, &status) == 0 &&
+        status.st_size >= append->offset + (memory->valid ? (off_t)whole : 0)) {
         int file = open(path, O_RDWR | O_CLOEXEC);
         bool read = (file >= 0 && read_back(file, append->offset, lines, &whole)) ||
                     fail_errno(error, "cannot check the end of %s", path);
@@ -121,6 +124,7 @@ static bool recover(struct store *store, const struct append *append, GError **e
         if (!read)
             return false;
     }
+    *memory = (struct log_memory){true, whole};
     return settle(store, lines, whole, error);
 }
 
@@ -132,7 +136,8 @@ static bool write_all(int file, const char *bytes, size_t count)
     return fdatasync(file) == 0;
 }
 
-static bool append_to(struct store *store, int file, int64_t last_position, GError **error)
+static bool append_to(struct store *store, int file, int64_t last_position,
+                      struct log_memory *memory, GError **error)
 {
     struct stat status;
     if (fstat(file, &status) != 0)
@@ -142,19 +147,21 @@ static bool append_to(struct store *store, int file, int64_t last_position, GErr
     if (!read_queue(store, last_position, lines, error) || !store_begin(store, error) ||
         !save_append(store, &append, error) || !store_commit(store, error))
         return false;
-    if (write_all(file, lines->str, lines->len))
+    bool written = write_all(file, lines->str, lines->len);
+    *memory = (struct log_memory){true, written ? lines->len : 0};
+    if (written)
         return settle(store, lines, lines->len, error);
     fail_errno(error, "cannot write %s/" STORE_LOG, store->directory);
     /* At once, before someone empties the log to make room. */
-    recover(store, &append, NULL);
+    recover(store, &append, memory, NULL);
     return false;
 }
 
-bool log_catch_up(struct store *store, GError **error)
+bool log_catch_up(struct store *store, struct log_memory *memory, GError **error)
 {
     struct append interrupted;
     if (!load_append(store, &interrupted, error) ||
-        (known(interrupted.last_position) && !recover(store, &interrupted, error)))
+        (known(interrupted.last_position) && !recover(store, &interrupted, memory, error)))
         return false;
     for (;;) {
         int64_t last_position;
@@ -166,7 +173,7 @@ bool log_catch_up(struct store *store, GError **error)
         int file = store_open_file(store->directory, STORE_LOG, O_WRONLY | O_APPEND, error);
         if (file < 0)
             return false;
-        bool appended = append_to(store, file, last_position, error);
+        bool appended = append_to(store, file, last_position, memory, error);
         close(file);
         if (!appended)
             return false;

@@ -26,7 +26,7 @@ static void take(struct notice *notice, struct waiting *waiting, struct sweep *s
     struct job_selector job;
     notice->job[sizeof notice->job - 1] = '\0';
     if (parse(notice->job, &job))
-        waiting_add(waiting, job, notice->time);
+        waiting_add(waiting, job, notice->time, false);
     else
         sweep_hurry(sweep);
 }

@@ -22,6 +22,8 @@ struct loop {
     struct trouble troubles[TROUBLE_COUNT];
     struct heartbeat heartbeat;
     int64_t next_beat;
+    struct log_memory log_memory;
+    bool fetch_failed;
 };
 
 static void beat(struct loop *loop)
@@ -45,7 +47,7 @@ static void feed_log(struct loop *loop)
     g_autoptr(GError) error = NULL;
     if (g_get_monotonic_time() < loop->troubles[LOGGING].retry_at)
         return;
-    if (log_catch_up(loop->tenancy.store, &error)) {
+    if (log_catch_up(loop->tenancy.store, &loop->log_memory, &error)) {
         trouble_end(&loop->troubles[LOGGING]);
     } else {
         store_rollback(loop->tenancy.store);
@@ -60,18 +62,25 @@ static bool record(struct loop *loop, GError **error)
     if (g_get_monotonic_time() >= sweep_due(loop->sweep) &&
         !sweep_step(loop->sweep, store, &swept, error))
         return false;
-    if (g_get_monotonic_time() >= waiting_due(loop->waiting) &&
-        !waiting_fetch(loop->waiting, store, error))
-        return false;
-    /* The end of a sweep proves both slurmdbd and the store. */
-    if (swept)
+    if (g_get_monotonic_time() >= waiting_due(loop->waiting)) {
+        loop->fetch_failed = !waiting_fetch(loop->waiting, store, error);
+        if (loop->fetch_failed)
+            return false;
+    }
+    if (!swept)
+        return true;
+    /* The end of a sweep proves slurmdbd and the store, but its small commit may fit where
+     * records do not. */
+    if (!loop->fetch_failed)
         trouble_end(&loop->troubles[RECORDING]);
-    return true;
+    return sweep_settled_until(store, &loop->heartbeat.settled_until, error);
 }
 
 static void work(struct loop *loop)
 {
     g_autoptr(GError) error = NULL;
+    /* A database that replaces a damaged one carries on where that one was. */
+    loop->tenancy.since = positive_or(loop->heartbeat.settled_until, loop->tenancy.since);
     if (tenancy_open(&loop->tenancy, &error)) {
         beat(loop);
         if (!record(loop, &error))

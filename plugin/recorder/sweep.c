@@ -115,7 +115,7 @@ static bool check_run(const struct run *run, void *context, GError **error)
         return waiting_record(listing->sweep->waiting, listing->store, run, error);
     waiting_add(listing->sweep->waiting,
                 slurmdbd_selector(job->job_id, job->array_job_id, job->array_task_id),
-                job->end_time);
+                job->end_time, stored.logged);
     return true;
 }
 
@@ -175,4 +175,14 @@ bool sweep_step(struct sweep *sweep, struct store *store, bool *finished, GError
     pass->active = false;
     *finished = true;
     return pass == &sweep->week ? end_week(sweep, store, error) : end_recent(sweep, store, error);
+}
+
+bool sweep_settled_until(struct store *store, int64_t *time, GError **error)
+{
+    int64_t since, settled;
+    if (!store_get_mark(store, MARK_RECORDING_SINCE, &since, error) ||
+        !store_get_mark(store, MARK_SETTLED, &settled, error))
+        return false;
+    *time = MAX(since, settled);
+    return true;
 }

@@ -17,3 +17,6 @@ int64_t sweep_due(const struct sweep *sweep);
 
 /* Makes one query. Sets *finished if that ended a sweep. */
 bool sweep_step(struct sweep *sweep, struct store *store, bool *finished, GError **error);
+
+/* Every run that ended before this time, and since recording began, has its record. */
+bool sweep_settled_until(struct store *store, int64_t *time, GError **error);

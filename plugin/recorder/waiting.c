@@ -69,18 +69,19 @@ static void reschedule(struct wait *wait, int64_t now)
     g_sequence_sort_changed(wait->place, by_due, NULL);
 }
 
-void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time)
+void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time, bool recorded)
 {
     struct wait *wait = g_hash_table_lookup(waiting->by_id, GUINT_TO_POINTER(job.id));
     if (!wait) {
         if (waiting_count(waiting) >= MOST_WAITING)
             return;
         wait = g_new(struct wait, 1);
-        *wait = (struct wait){.first_end = end_time, .last_end = INT64_MIN};
+        *wait = (struct wait){.first_end = INT64_MAX, .last_end = INT64_MIN};
         wait->place = g_sequence_append(waiting->by_due, wait);
         g_hash_table_insert(waiting->by_id, GUINT_TO_POINTER(job.id), wait);
     }
-    wait->first_end = MIN(wait->first_end, end_time);
+    if (!recorded)
+        wait->first_end = MIN(wait->first_end, end_time);
     if (end_time <= wait->last_end) /* the sweep has seen it again: its deadline stands */
         return;
     wait->job = job;

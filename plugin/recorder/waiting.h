@@ -9,12 +9,13 @@ struct waiting;
 struct waiting *waiting_create(struct slurmdbd *slurmdbd);
 void waiting_destroy(struct waiting *waiting);
 
-/* Past a limit the job is dropped, for the sweep to find. */
-void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time);
+/* Past a limit the job is dropped, for the sweep to find. `recorded` means that its run has an
+ * incomplete record, which only wants amending. */
+void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time, bool recorded);
 
 size_t waiting_count(const struct waiting *waiting);
 
-/* The earliest end time of a waiting job; INT64_MAX if there is none. */
+/* The earliest end time of a run that has no record yet; INT64_MAX if there is none. */
 int64_t waiting_earliest_end(const struct waiting *waiting);
 
 /* The monotonic time of the next fetch; INT64_MAX if there is none. */

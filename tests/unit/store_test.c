@@ -71,7 +71,7 @@ static char *interrupt_append(size_t written)
 {
     open_store();
     put(job("1", 1), ORIGIN_SLURMDBD, true);
-    CU_ASSERT(log_catch_up(store, NULL));
+    CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
     put(job("2", 1), ORIGIN_SLURMDBD, true);
     put(job("3", 1), ORIGIN_SLURMDBD, true);
     char *path = g_build_filename(directory, STORE_LOG, NULL);
@@ -98,7 +98,7 @@ TEST(a_crash_at_any_point_of_an_append_leaves_each_line_once)
     const size_t line = line_length(), cuts[] = {0, 1, line - 1, line, line + 7, 2 * line};
     for (size_t i = 0; i < G_N_ELEMENTS(cuts); i++) {
         g_free(interrupt_append(cuts[i]));
-        CU_ASSERT(log_catch_up(store, NULL));
+        CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
         CU_ASSERT(file_has_lines(STORE_LOG, "123"));
         remove_store();
     }
@@ -109,7 +109,7 @@ TEST(a_log_rotated_after_a_crash_is_mended_under_its_new_name)
     g_autofree char *path = interrupt_append(line_length() + 7);
     g_autofree char *rotated = g_strconcat(path, ".1", NULL);
     g_rename(path, rotated);
-    CU_ASSERT(log_catch_up(store, NULL));
+    CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
     CU_ASSERT(file_has_lines(STORE_LOG ".1", "12"));
     CU_ASSERT(file_has_lines(STORE_LOG, "3"));
     remove_store();
@@ -121,7 +121,7 @@ TEST(a_log_truncated_after_a_crash_gets_no_repeats)
     CU_ASSERT(truncate(path, 0) == 0);
     put(job("4", 1), ORIGIN_SLURMDBD, true);
     store_set_mark(store, "log_append_last", 2, NULL);
-    CU_ASSERT(log_catch_up(store, NULL));
+    CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
     CU_ASSERT(file_has_lines(STORE_LOG, "4"));
     remove_store();
 }
@@ -136,7 +136,7 @@ TEST(a_richer_source_amends_the_database_but_not_the_log)
     CU_ASSERT(database_integer(
         store, database_statement(store, "SELECT sum(cpu_seconds) FROM jobs", NULL), &total, NULL));
     CU_ASSERT_EQUAL(total, 2);
-    CU_ASSERT(log_catch_up(store, NULL));
+    CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
     CU_ASSERT(file_has_lines(STORE_LOG, "1"));
     remove_store();
 }
@@ -147,7 +147,7 @@ TEST(a_run_that_was_imported_first_is_still_logged_once)
     put(job("1", 1), ORIGIN_SLURMDBD, false);
     CU_ASSERT_EQUAL(put(job("1", 1), ORIGIN_SLURMDBD, true), PUT_UNCHANGED);
     put(job("1", 1), ORIGIN_SLURMDBD, true);
-    CU_ASSERT(log_catch_up(store, NULL));
+    CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
     CU_ASSERT(file_has_lines(STORE_LOG, "1"));
     remove_store();
 }
@@ -160,5 +160,14 @@ TEST(an_array_task_replaces_its_placeholder)
     put(placeholder, ORIGIN_INCOMPLETE, true);
     CU_ASSERT_EQUAL(put(task, ORIGIN_SLURMDBD, true), PUT_AMENDED);
     CU_ASSERT_EQUAL(put(task, ORIGIN_SLURMDBD, true), PUT_UNCHANGED);
+    remove_store();
+}
+
+TEST(lines_known_to_be_unwritten_outlive_the_logs_removal)
+{
+    g_autofree char *path = interrupt_append(line_length());
+    g_remove(path);
+    CU_ASSERT(log_catch_up(store, &(struct log_memory){true, line_length()}, NULL));
+    CU_ASSERT(file_has_lines(STORE_LOG, "3"));
     remove_store();
 }
