@@ -12,7 +12,7 @@ import socket
 from collections.abc import Sequence
 from pathlib import Path
 
-from configuration import NODES, WORK, Configuration
+from configuration import AUTH, NODES, WORK, Configuration
 from polling import wait_for
 from processes import Daemon, run, succeeds
 from store import Record, Store
@@ -100,7 +100,8 @@ class Cluster:
 
     def start(self) -> None:
         self._create_files()
-        self.munged.start()
+        if AUTH == "munge":
+            self.munged.start()
         if self.configuration.slurmdbd:
             self._start_accounting()
         self.slurmctld.start()
@@ -129,7 +130,9 @@ class Cluster:
     def _create_files(self) -> None:
         shutil.rmtree(WORK, ignore_errors=True)
         for path, owner in ((WORK / "state", "slurm"), (WORK / "spool", "root"),
-                            (WORK / "db", "mysql"), (Path("/run/munge"), "munge")):
+                            (WORK / "db", "mysql"), (Path("/run/munge"), "munge"),
+                            # For auth/slurm's sockets.
+                            (Path("/run/slurmctld"), "slurm"), (Path("/run/slurmdbd"), "slurm")):
             path.mkdir(parents=True, exist_ok=True)
             shutil.chown(path, owner)
         for shared in (WORK / "run", WORK / "log", WORK / "output"):

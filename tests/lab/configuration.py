@@ -1,5 +1,6 @@
 """The lab cluster's files in /etc/slurm."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +12,20 @@ NODES = ("n1", "n2")
 NODE_CPUS = 16
 NODE_MEMORY_MIB = 8192
 KILL_WAIT_SECONDS = 3
+# "munge", or "slurm" from Slurm 23.11.
+AUTH = os.environ.get("JOBEFF_LAB_AUTH", "munge")
 
 
 def write_lines(name: str, lines: Sequence[str]) -> Path:
     path = ETC / name
     path.write_text("".join(f"{line}\n" for line in lines))
     return path
+
+
+def write_secret(name: str, lines: Sequence[str]) -> None:
+    path = write_lines(name, lines)
+    path.chmod(0o600)
+    shutil.chown(path, "slurm")
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,10 @@ class Configuration:
         write_lines("gres.conf", ["Name=gpu Type=a100 File=/dev/zero",
                                   "Name=gpu Type=a100 File=/dev/full",
                                   "Name=gpu Type=v100 File=/dev/random"])
-        private = write_lines("slurmdbd.conf", [
+        if AUTH == "slurm":
+            write_secret("slurm.key", ["the key of a throw-away cluster " * 4])
+        write_secret("slurmdbd.conf", [
+            f"AuthType=auth/{AUTH}",
             "DbdHost=localhost",
             "SlurmUser=slurm",
             f"PidFile={WORK}/run/slurmdbd.pid",
@@ -43,8 +55,6 @@ class Configuration:
             "StorageUser=slurm",
             "StoragePass=lab",
         ])
-        private.chmod(0o600)
-        shutil.chown(private, "slurm")
 
     def _slurm_conf(self) -> list[str]:
         accounting = [
@@ -60,6 +70,8 @@ class Configuration:
         return [
             "ClusterName=lab",
             "SlurmctldHost=lab",
+            f"AuthType=auth/{AUTH}",
+            f"CredType=cred/{AUTH}",
             "SlurmUser=slurm",
             f"StateSaveLocation={WORK}/state",
             f"SlurmdSpoolDir={WORK}/spool/%n",
