@@ -21,10 +21,18 @@ def parse_lines(text: str) -> list[Record]:
 class Store:
     directory: Path = Path("/var/lib/jobeff")
 
+    @property
+    def database(self) -> Path:
+        return self.directory / "jobs.db"
+
+    @property
+    def log(self) -> Path:
+        return self.directory / "jobs.jsonl"
+
     def logged(self) -> list[Record]:
         """The records in jobs.jsonl, which must be valid UTF-8."""
-        log = self.directory / "jobs.jsonl"
-        whole_lines, newline, _ = (log.read_bytes() if log.exists() else b"").rpartition(b"\n")
+        content = self.log.read_bytes() if self.log.exists() else b""
+        whole_lines, newline, _ = content.rpartition(b"\n")
         return parse_lines((whole_lines + newline).decode())
 
     def listed(self, *options: str) -> list[Record]:
@@ -33,7 +41,7 @@ class Store:
 
     def rows(self) -> list[Record]:
         """The rows of jobs.db, with SQLite's own types."""
-        with closing(sqlite3.connect(f"file:{self.directory}/jobs.db?mode=ro", uri=True)) as db:
+        with closing(sqlite3.connect(f"file:{self.database}?mode=ro", uri=True)) as db:
             db.row_factory = sqlite3.Row
             return [dict(row) for row in db.execute("SELECT * FROM jobs")]
 
