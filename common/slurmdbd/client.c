@@ -4,15 +4,21 @@
 #include "common/slurmdbd/convert.h"
 
 #include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
 
-#define JOBS_PER_BATCH 1000
+/* From 200 ids (eq_range_index_dive_limit), MariaDB plans by its statistics, and as most jobs share
+ * the array id 0, it reads the whole job table. */
+#define JOBS_PER_BATCH 199
 #define STEPS_PER_BATCH 5000
 
 /* Slurm ends at most about 500 jobs a second. A long span trades that bound for fewer queries. */
 #define SHORTEST_BLIND_WINDOW 30
 #define BLIND_WINDOWS_PER_SPAN 200
+
+#define MOST_DESCRIPTORS 64
 
 struct slurmdbd {
     char *cluster;
@@ -91,6 +97,16 @@ const struct site *slurmdbd_site(const struct slurmdbd *slurmdbd)
     return &slurmdbd->site;
 }
 
+/* Slurm 22.05 writes a message's length and body apart, so the body waits 40 ms for a delayed ACK.
+ * libslurm hides its socket, but that is this process's only TCP one: the others refuse this. */
+static void send_without_delay(void)
+{
+    int saved_errno = errno;
+    for (int descriptor = STDERR_FILENO + 1; descriptor < MOST_DESCRIPTORS; descriptor++)
+        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    errno = saved_errno;
+}
+
 /* A kept connection would go on seeing its first snapshot of the database, so each query has its
  * own. */
 static slurm_list *query(struct slurmdbd *slurmdbd, slurmdb_job_cond_t *condition, GError **error)
@@ -102,6 +118,7 @@ static slurm_list *query(struct slurmdbd *slurmdbd, slurmdb_job_cond_t *conditio
 
     errno = 0;
     void *connection = slurmdb_connection_get(NULL);
+    send_without_delay();
     slurm_list *jobs = connection && !errno ? slurmdb_jobs_get(connection, condition) : NULL;
     if (jobs && !names_cover(slurmdbd->names, connection, jobs))
         g_clear_pointer(&jobs, slurm_list_destroy);
