@@ -3,10 +3,11 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 
-from cluster import DATABASE_SOCKET
+from cluster import DATABASE_SOCKET, Cluster
 from configuration import WORK
 from processes import run
 from synthetic import Job, Step
+from usage import cpu_seconds
 
 Columns = Mapping[str, int | str]
 
@@ -23,6 +24,10 @@ def sql(statements: str) -> str:
 
 def queries_so_far() -> int:
     return int(sql("SHOW GLOBAL STATUS LIKE 'Questions'").split()[1])
+
+
+def cpu_seconds_so_far(cluster: Cluster) -> float:
+    return sum(cpu_seconds(pid) for pid in (cluster.slurmdbd.pid, cluster.mariadb.pid) if pid)
 
 
 def allocation(job: Job) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from accounting import insert_jobs, queries_so_far
+from accounting import cpu_seconds_so_far, insert_jobs, queries_so_far
 from cluster import Cluster
 from configuration import write_lines
 from polling import wait_for
@@ -13,7 +13,6 @@ from recorder import create_store, drain, last_sweep, running_recorder
 from store import Store
 from synthetic import ended_jobs
 from table import Peer, Row
-from usage import cpu_seconds
 
 JOBS_PER_SECOND = 1_000_000 / 86400
 USUAL_INTERVAL = 30
@@ -35,8 +34,7 @@ class Cost:
 
 
 def cost_so_far(cluster: Cluster) -> Cost:
-    pids = (cluster.slurmdbd.pid, cluster.mariadb.pid)
-    return Cost(sum(cpu_seconds(pid) for pid in pids if pid), queries_so_far())
+    return Cost(cpu_seconds_so_far(cluster), queries_so_far())
 
 
 def wait_for_passes(store: Store, count: int) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from polling import wait_for
 from store import Store
-from usage import peak_rss_mib
+from usage import cpu_seconds, peak_rss_mib
 
 
 def ask(store: Store, query: str) -> int:
@@ -48,6 +48,7 @@ def create_store(store: Store, recording_since: int) -> None:
 @dataclass(frozen=True)
 class Drain:
     seconds: float
+    cpu_seconds: float
     peak_rss_mib: float
 
 
@@ -58,7 +59,7 @@ def drain(store: Store, job_ids: range) -> Drain:
     started = time.monotonic()
     with running_recorder() as pid:
         wait_for("the backlog to drain", lambda: ask(store, finished), timeout=600, interval=0.02)
-        result = Drain(time.monotonic() - started, peak_rss_mib(pid))
+        result = Drain(time.monotonic() - started, cpu_seconds(pid), peak_rss_mib(pid))
     for place, records in (("database", store.rows), ("log", store.logged)):
         measured = [record["job_id"] for record in records() if record["cpu_seconds"]]
         if sorted(measured) != list(job_ids):
