@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* Slurm overwrites the exit status of a job that ran out of memory with this "signal". */
+#define OUT_OF_MEMORY_MARK 125
+
 static const struct step *step_at(const struct run *run, guint index)
 {
     return &g_array_index(run->steps, struct step, index);
@@ -262,6 +265,8 @@ struct record record_from_run(const struct run *run, const struct site *site)
 {
     struct record record = run->job;
     record.cpu_seconds = NAN;
+    if (record.signal == OUT_OF_MEMORY_MARK)
+        record.exit_code = record.signal = UNKNOWN;
     if (never_started(run)) {
         forget_allocation(&record);
         record.notes |= NOTE_NEVER_STARTED;

@@ -30,7 +30,7 @@
     X(qos, TEXT, "quality of service") \
     X(state, TEXT, "how the run ended, such as COMPLETED or CANCELLED") \
     X(exit_code, NUMBER, "exit code") \
-    X(signal, NUMBER, "signal that ended it; 0 for none, 125 for out of memory") \
+    X(signal, NUMBER, "signal that ended it; 0 for none") \
     X(submit_time, TIME, "when it was submitted, requeued or resized") \
     X(start_time, TIME, "when it started") \
     X(end_time, TIME, "when it ended") \

@@ -82,7 +82,8 @@ void append_note_codes(GString *out, int64_t notes)
     const char *separator = "";
     for (int bit = 0; bit < NOTE_COUNT; bit++) {
         if (notes >> bit & 1) {
-            g_string_append(g_string_append(out, separator), record_notes[bit].code);
+            g_string_append(out, separator);
+            g_string_append(out, record_notes[bit].code);
             separator = ",";
         }
     }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Above this are Slurm's own codes, such as 125 for out of memory. */
+/* Above this are Slurm's own codes, such as 53 for a failed launch. */
 #define LAST_SIGNAL 31
 
 static const char *or_unknown(const char *text)
