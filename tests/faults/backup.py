@@ -23,7 +23,7 @@ def switch_to(trial: Trial, configuration: Configuration) -> None:
 
 
 @contextmanager
-def backup_controller(trial: Trial) -> Iterator[None]:
+def backup_controller(trial: Trial) -> Iterator[Daemon]:
     with Path("/etc/hosts").open("a") as hosts:
         hosts.write("127.0.0.2 backup\n")
     BACKUP_STORE.directory.mkdir()
@@ -47,8 +47,8 @@ def backup_controller(trial: Trial) -> Iterator[None]:
     shutil.chown(backup.log_file, "slurm")
     try:
         backup.start()
-        yield
+        yield backup
     finally:
-        backup.stop()
+        backup.kill()
         print(*backup.log().splitlines()[-20:], sep="\n")
         switch_to(trial, usual)

@@ -8,7 +8,6 @@ from polling import wait_for
 from processes import run
 
 JOBS = (["true"], ["exit 1"], ["srun true"], ["true", "--array=1-2"])
-PAUSE_SECONDS = 0.25
 # Bounds the work that piles up on a slow machine.
 MOST_QUEUED = 12
 
@@ -25,6 +24,7 @@ def ended_jobs() -> set[int]:
 
 class Stream:
     def __init__(self, cluster: Cluster) -> None:
+        self.pause_seconds = 0.25
         self._cluster = cluster
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._submit_until_stopped)
@@ -32,7 +32,7 @@ class Stream:
 
     def _submit_until_stopped(self) -> None:
         jobs = itertools.cycle(JOBS)
-        while not self._stopping.wait(PAUSE_SECONDS):
+        while not self._stopping.wait(self.pause_seconds):
             try:
                 if len(job_ids()) < MOST_QUEUED:
                     self._cluster.submit(*next(jobs))

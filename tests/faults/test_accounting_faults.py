@@ -13,7 +13,7 @@ from trial import DEADLINE_SECONDS, Trial, frozen
 DEADLINE_SLACK_SECONDS = 12
 
 
-@pytest.mark.parametrize("name", ["slurmdbd", "mariadb"])
+@pytest.mark.parametrize("name", ["slurmdbd", pytest.param("mariadb", marks=pytest.mark.long)])
 def test_stopped(trial: Trial, name: str) -> None:
     daemon = getattr(trial.cluster, name)
     trial.stream.advance()
@@ -37,6 +37,8 @@ def test_slurmdbd_frozen(trial: Trial) -> None:
 @pytest.mark.long
 def test_usage_that_comes_after_the_deadline(trial: Trial) -> None:
     cluster = trial.cluster
+    # slurmctld keeps every job, and this test is long: they would pass for a leak.
+    trial.stream.pause_seconds = 1.5
     job = cluster.submit("burn 1 1 >/dev/null; echo $PPID; sleep 600")
     slurmstepd = int(wait_for("the job to have used CPU", lambda: cluster.output(job)))
     wait_for("slurmdbd to know the step", lambda: "batch" in run("sacct", "-j", job).stdout)

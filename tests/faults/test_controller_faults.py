@@ -1,5 +1,6 @@
 """slurmctld crashes, is reconfigured, or fails over."""
 
+from dataclasses import replace
 from signal import SIGUSR2
 
 import pytest
@@ -12,10 +13,15 @@ from trial import Trial
 
 
 def test_killed_and_restarted(trial: Trial) -> None:
+    # Slurm 26.05 cannot recover from a crash before it has once saved all its state.
+    trial.restart_controller()
     trial.stream.advance()
     recorder = trial.recorder()
     trial.cluster.slurmctld.kill()
     wait_for_exit("the recorder", recorder)
+    # It would reuse the ids it had not saved, and drain the nodes where those jobs linger.
+    usual = trial.cluster.configuration
+    replace(usual, extra_lines=[*usual.extra_lines, "FirstJobId=100000"]).write()
     trial.cluster.slurmctld.start()
     # Jobs whose ends it has forgotten would run until cancelled.
     run("scancel", "--quiet", "--state=RUNNING", "--partition=main")
@@ -33,21 +39,35 @@ def test_reconfigured_and_told_to_reopen_its_log(trial: Trial) -> None:
 
 @pytest.mark.long
 def test_failover_and_back(trial: Trial) -> None:
-    with backup_controller(trial):
+    primary = trial.cluster.slurmctld
+    with backup_controller(trial) as backup:
         trial.stream.advance()
-        assert not BACKUP_STORE.log.exists()
-        run("scontrol", "takeover")
-        wait_for("the primary to end", lambda: not trial.cluster.slurmctld.pid)
-        wait_for("the backup to record", BACKUP_STORE.logged)
+        assert not BACKUP_STORE.database.exists()
+        primary.stop()
+        wait_for("the backup to start a recorder", BACKUP_STORE.database.exists)
+        jobs = trial.stream.advance()
+        assert not jobs & trial.recorded_jobs()
+
+        # The backup unloads the plugin and lives on.
+        recorder = trial.recorder()
+        primary.start()
+        wait_for_exit("the backup's recorder", recorder)
+        trial.wait_until_recorded(jobs)
+        assert backup.pid
+
+        primary.stop()
+        trial.recorder()
+        trial.stream.advance()
+        # A backup may send slurmdbd nothing until it is reconfigured. After that, Slurm 26.05's
+        # hangs if asked to hand control back, so this time it is stopped instead.
+        run("scontrol", "reconfigure")
         jobs = trial.stream.advance()
         wait_for("the backup to record its jobs",
                  lambda: jobs <= {job for job, _ in logged_runs(BACKUP_STORE)})
-        assert not jobs & trial.recorded_jobs()
+        backup.stop()
+        primary.start()
 
-        trial.cluster.slurmctld.start()
-        trial.wait_until_recorded(jobs | trial.stream.advance())
-        assert len(trial.cluster.recorder_pids()) == 1
-        assert len(set(logged_runs(BACKUP_STORE))) == len(logged_runs(BACKUP_STORE))
-        assert set(logged_runs(BACKUP_STORE)) <= set(runs_of(BACKUP_STORE.rows()))
-        assert set(runs_of(BACKUP_STORE.rows())) <= set(accounted_runs())
     trial.conclude(usage_may_be_lost=True)
+    logged = logged_runs(BACKUP_STORE)
+    assert len(set(logged)) == len(logged)
+    assert set(logged) <= set(runs_of(BACKUP_STORE.rows())) <= set(accounted_runs())

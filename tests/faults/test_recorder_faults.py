@@ -3,7 +3,10 @@
 import random
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import pytest
 
 from polling import wait_for
 from processes import is_alive, run
@@ -11,6 +14,12 @@ from standalone import LOG, standalone_recorder
 from trial import LONG, Trial, frozen, kill
 
 SEED = 1
+
+
+def wait_for_commit(trial: Trial, timeout: float = 60) -> None:
+    journal = trial.store.directory / "jobs.db-wal"
+    written = journal.stat().st_mtime_ns
+    wait_for("a commit", lambda: journal.stat().st_mtime_ns != written, timeout, interval=0.001)
 
 
 def test_killed_under_the_plugin(trial: Trial) -> None:
@@ -27,16 +36,15 @@ def test_killed_under_the_plugin(trial: Trial) -> None:
 def test_killed_while_writing(trial: Trial) -> None:
     """Without the plugin's back-off, each kill can be aimed at the moments after a commit."""
     moments = random.Random(SEED)
-    journal = trial.store.directory / "jobs.db-wal"
     with trial.other_jobcomp():
         trial.stream.advance()
         for _ in range(200 if LONG else 20):
             with standalone_recorder() as recorder:
-                for _ in range(moments.randint(1, 3)):
-                    written = journal.stat().st_mtime_ns
-                    wait_for("a commit", lambda: journal.stat().st_mtime_ns != written,
-                             interval=0.001)
-                time.sleep(moments.uniform(0, 0.003))
+                # The sweep commits first; the records follow, if it found any.
+                wait_for_commit(trial)
+                with suppress(TimeoutError):
+                    wait_for_commit(trial, timeout=0.1)
+                time.sleep(moments.uniform(0, 0.005))
                 assert recorder.poll() is None, LOG.read_text()
     trial.conclude()
 
@@ -75,6 +83,7 @@ def test_binary_missing(trial: Trial, tmp_path: Path) -> None:
     trial.conclude()
 
 
+@pytest.mark.long
 def test_plugin_off(trial: Trial) -> None:
     with trial.other_jobcomp():
         assert not trial.stream.advance() & trial.recorded_jobs()
@@ -87,6 +96,7 @@ def test_by_sweep_alone(trial: Trial) -> None:
         trial.assert_all_recorded()
 
 
+@pytest.mark.long
 def test_second_recorder_waits_for_the_first(trial: Trial) -> None:
     trial.wait_until_recorded(trial.stream.advance())
     first = trial.recorder()

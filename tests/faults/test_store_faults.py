@@ -106,7 +106,7 @@ def damage_tables(database: Path) -> None:
 
 @pytest.mark.parametrize("spoil, message", [
     (make_newer, "newer"),
-    (damage_header, "jobs.db is damaged .* left untouched"),
+    pytest.param(damage_header, "jobs.db is damaged .* left untouched", marks=pytest.mark.long),
     pytest.param(damage_tables, "jobs.db is damaged .* left untouched", marks=pytest.mark.long),
 ])
 def test_unusable_database(trial: Trial, tmp_path: Path, spoil: Callable[[Path], None],
