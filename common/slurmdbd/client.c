@@ -15,8 +15,8 @@
 #define STEPS_PER_BATCH 5000
 
 /* Slurm ends at most about 500 jobs a second. A long span trades that bound for fewer queries. */
-#define SHORTEST_BLIND_WINDOW 30
-#define BLIND_WINDOWS_PER_SPAN 200
+#define SHORTEST_BLIND_WINDOW 10
+#define BLIND_WINDOWS_PER_SPAN 5000
 
 #define MOST_DESCRIPTORS 64
 

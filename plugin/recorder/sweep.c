@@ -8,6 +8,7 @@
 #define CLOCK_SKEW_SECONDS 5
 #define FIRST_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 #define PAUSE_ABOVE_WAITING 20000
+#define BACKLOG_ABOVE_WAITING 1000
 
 /* However often it is hurried, the sweep takes at most this share of the time. */
 #define REST_PER_WORK 10
@@ -59,11 +60,18 @@ void sweep_hurry(struct sweep *sweep)
     sweep->due = MIN(sweep->due, MAX(sweep->not_before, g_get_monotonic_time() + FIRST_INTERVAL));
 }
 
+/* During a backlog a new pass would mostly list what is waiting already. */
+static int64_t next_pass_due(const struct sweep *sweep)
+{
+    bool backlog = waiting_count(sweep->waiting) > BACKLOG_ABOVE_WAITING;
+    return sweep->due + (backlog ? sweep->usual_interval : 0);
+}
+
 int64_t sweep_due(const struct sweep *sweep)
 {
     if (waiting_count(sweep->waiting) > PAUSE_ABOVE_WAITING)
         return INT64_MAX;
-    return sweep->recent.active || sweep->week.active ? 0 : sweep->due;
+    return sweep->recent.active || sweep->week.active ? 0 : next_pass_due(sweep);
 }
 
 static bool begin_pass(struct pass *pass, struct store *store, int64_t from, int64_t to,
@@ -94,7 +102,10 @@ static bool begin_week_if_due(struct sweep *sweep, struct store *store, GError *
     int64_t swept, now = time(NULL);
     if (!store_get_mark(store, MARK_WEEK_SWEPT, &swept, error))
         return false;
-    if (sweep->week.active || (known(swept) && llabs(now - swept) < DAY))
+    if (!known(swept)) /* a new store has just been swept whole */
+        return store_begin(store, error) && store_set_mark(store, MARK_WEEK_SWEPT, now, error) &&
+               store_commit(store, error);
+    if (sweep->week.active || llabs(now - swept) < DAY)
         return true;
     return begin_pass(&sweep->week, store, now - 7 * DAY, now, error);
 }
@@ -160,7 +171,8 @@ static bool end_week(struct sweep *sweep, struct store *store, GError **error)
 bool sweep_step(struct sweep *sweep, struct store *store, bool *finished, GError **error)
 {
     int64_t started = g_get_monotonic_time(), window_end;
-    if (!sweep->recent.active && started >= sweep->due && !begin_recent(sweep, store, error))
+    if (!sweep->recent.active && started >= next_pass_due(sweep) &&
+        !begin_recent(sweep, store, error))
         return false;
     struct pass *pass = sweep->recent.active ? &sweep->recent : &sweep->week;
     struct listing listing = {sweep, pass, store};

@@ -41,6 +41,7 @@ def create_store(store: Store, recording_since: int) -> None:
     with running_recorder():
         wait_for("the recorder to make its store", lambda: last_sweep(store))
     with closing(sqlite3.connect(store.directory / "jobs.db")) as db, db:
+        (store.directory / "recorder.status").unlink()
         db.execute("DELETE FROM marks WHERE name IN ('swept_at', 'settled_until')")
         db.execute("UPDATE marks SET value = ? WHERE name = 'recording_since'", [recording_since])
 
