@@ -58,8 +58,7 @@ def test_failover_and_back(trial: Trial) -> None:
         primary.stop()
         trial.recorder()
         trial.stream.advance()
-        # A backup may send slurmdbd nothing until it is reconfigured. After that, Slurm 26.05's
-        # hangs if asked to hand control back, so this time it is stopped instead.
+        # A backup may send slurmdbd nothing until it is reconfigured.
         run("scontrol", "reconfigure")
         jobs = trial.stream.advance()
         wait_for("the backup to record its jobs",
