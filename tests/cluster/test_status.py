@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
+import time
 from contextlib import closing
+from pathlib import Path
 
 from checks import record_of
 from cluster import Cluster
@@ -58,3 +60,18 @@ def test_a_stopped_recorder_and_a_missing_run_show(cluster: Cluster) -> None:
         database.execute("DELETE FROM jobs WHERE id = '1'")
     report = status("--verify", "-S", "now-1hour", "-E", "now")
     assert [run["id"] for run in report["verified"]["missing"]] == ["1"]
+
+
+def test_a_replaced_database_carries_on_from_the_last_sweep(cluster: Cluster) -> None:
+    cluster.store.database.write_bytes(b"damaged" * 1000)
+    Path(f"{cluster.store.database}-wal").unlink()
+    cluster.slurmctld.start()
+    job = cluster.submit("true")
+    cluster.wait_until_idle()
+    ended = time.time()
+    wait_for("status to show the damage", lambda: "damaged" in causes(status()))
+    wait_for("the job's end to be in the past", lambda: time.time() > ended + 1)
+    cluster.slurmctld.restart()
+    for path in cluster.store.directory.glob("jobs.db*"):
+        path.unlink()
+    record_of(cluster, job)
