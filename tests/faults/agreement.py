@@ -18,6 +18,8 @@ def accounted_runs() -> list[Run]:
     """The job id and submit time of each run that has ended, according to slurmdbd."""
     listing = run("env", "SLURM_TIME_FORMAT=%s", "sacct", "--duplicates", "--allusers",
                   "--allocations", "--starttime=now-1days", "--noheader", "--parsable2",
+                  # By state, sacct also lists jobs whose start message a controller lost.
+                  "--state=CD,CA,F,TO,NF,RQ,OOM", "--endtime=now+1minutes",
                   "--format=JobIDRaw,Submit,End").stdout
     rows = (line.split("|") for line in listing.splitlines())
     return sorted((int(job), int(submit)) for job, submit, end in rows if end.isdigit())

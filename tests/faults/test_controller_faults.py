@@ -7,6 +7,7 @@ import pytest
 
 from agreement import accounted_runs, logged_runs, runs_of
 from backup import BACKUP_STORE, backup_controller
+from cluster import slurm_version
 from polling import wait_for
 from processes import run, wait_for_exit
 from trial import Trial
@@ -37,6 +38,15 @@ def test_reconfigured_and_told_to_reopen_its_log(trial: Trial) -> None:
     trial.conclude()
 
 
+def wake_backup_accounting(trial: Trial) -> None:
+    """Slurm 26.05's backup sends slurmdbd nothing until it is reconfigured, with any plugin."""
+    if slurm_version().startswith("26.05"):
+        trial.stream.advance()
+        recorder = trial.recorder()
+        run("scontrol", "reconfigure")
+        wait_for_exit("the backup's first recorder", recorder)
+
+
 @pytest.mark.long
 def test_failover_and_back(trial: Trial) -> None:
     primary = trial.cluster.slurmctld
@@ -45,7 +55,10 @@ def test_failover_and_back(trial: Trial) -> None:
         assert not BACKUP_STORE.database.exists()
         primary.stop()
         wait_for("the backup to start a recorder", BACKUP_STORE.database.exists)
+        wake_backup_accounting(trial)
         jobs = trial.stream.advance()
+        wait_for("the backup to record its jobs",
+                 lambda: jobs <= {job for job, _ in logged_runs(BACKUP_STORE)})
         assert not jobs & trial.recorded_jobs()
 
         # The backup unloads the plugin and lives on.
@@ -54,17 +67,6 @@ def test_failover_and_back(trial: Trial) -> None:
         wait_for_exit("the backup's recorder", recorder)
         trial.wait_until_recorded(jobs)
         assert backup.pid
-
-        primary.stop()
-        trial.recorder()
-        trial.stream.advance()
-        # A backup may send slurmdbd nothing until it is reconfigured.
-        run("scontrol", "reconfigure")
-        jobs = trial.stream.advance()
-        wait_for("the backup to record its jobs",
-                 lambda: jobs <= {job for job, _ in logged_runs(BACKUP_STORE)})
-        backup.stop()
-        primary.start()
 
     trial.conclude(usage_may_be_lost=True)
     logged = logged_runs(BACKUP_STORE)
