@@ -25,6 +25,7 @@ def ended_jobs() -> set[int]:
 class Stream:
     def __init__(self, cluster: Cluster) -> None:
         self.pause_seconds = 0.25
+        self.with_steps = True
         self._cluster = cluster
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._submit_until_stopped)
@@ -34,8 +35,9 @@ class Stream:
         jobs = itertools.cycle(JOBS)
         while not self._stopping.wait(self.pause_seconds):
             try:
-                if len(job_ids()) < MOST_QUEUED:
-                    self._cluster.submit(*next(jobs))
+                job = next(jobs)
+                if len(job_ids()) < MOST_QUEUED and (self.with_steps or "srun" not in job[0]):
+                    self._cluster.submit(*job)
             except RuntimeError as refusal:
                 # Expected while slurmctld is down; advance() fails if it lasts.
                 print(refusal)

@@ -24,7 +24,8 @@ def test_stopped(trial: Trial, name: str) -> None:
             trial.wait_for_message("cannot query slurmdbd")
     finally:
         daemon.start()
-    trial.conclude()
+    # slurmdbd loses what it had accepted and not yet committed.
+    trial.conclude(usage_may_be_lost=name == "mariadb")
 
 
 def test_slurmdbd_frozen(trial: Trial) -> None:

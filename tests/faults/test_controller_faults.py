@@ -14,6 +14,8 @@ from trial import Trial
 
 
 def test_killed_and_restarted(trial: Trial) -> None:
+    # A step that slurmctld has forgotten cannot be killed, and drains its node.
+    trial.stream.with_steps = False
     # Slurm 26.05 cannot recover from a crash before it has once saved all its state.
     trial.restart_controller()
     trial.stream.advance()
