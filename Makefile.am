@@ -6,9 +6,10 @@ AM_CPPFLAGS = -include config.h $(SLURM_CFLAGS) \
 	-DSLURM_CONF_DIR='"$(slurmconfdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(SANITIZERS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
-	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(SMARTCOLS_CFLAGS) $(CUNIT_CFLAGS)
+	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(ZLIB_CFLAGS) $(SMARTCOLS_CFLAGS) $(CUNIT_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,--export-dynamic-symbol=slurmdbd_msg_type_2_str
-LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(GLIB_LIBS) -lm
+LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(ZLIB_LIBS) \
+	$(GLIB_LIBS) -lm
 
 noinst_LIBRARIES = common/libjobeff.a
 common_libjobeff_a_SOURCES = \
@@ -23,8 +24,22 @@ common_libjobeff_a_SOURCES = \
 	common/run.c common/run.h \
 	common/settings.c common/settings.h \
 	common/slurm_compat.h \
+	common/state.c common/state.h \
 	common/tres.c common/tres.h \
 	common/version.h \
+	common/import/cells.c common/import/cells.h \
+	common/import/columns.c common/import/columns.h \
+	common/import/gather.c common/import/gather.h \
+	common/import/import.c common/import/import.h \
+	common/import/input.c common/import/input.h \
+	common/import/json_job.c common/import/json_job.h \
+	common/import/layout.c common/import/layout.h \
+	common/import/log_lines.c \
+	common/import/resizes.c common/import/resizes.h \
+	common/import/row_to_run.c common/import/row_to_run.h \
+	common/import/sacct_json.c \
+	common/import/sacct_text.c \
+	common/import/values.c common/import/values.h \
 	common/slurmdbd/client.c common/slurmdbd/client.h \
 	common/slurmdbd/convert.c common/slurmdbd/convert.h \
 	common/slurmdbd/names.c common/slurmdbd/names.h \
@@ -32,6 +47,7 @@ common_libjobeff_a_SOURCES = \
 	common/slurmdbd/walk.c common/slurmdbd/walk.h \
 	common/store/database.c common/store/database.h \
 	common/store/heartbeat.c common/store/heartbeat.h \
+	common/store/identity.c common/store/identity.h \
 	common/store/log.c common/store/log.h \
 	common/store/put.c \
 	common/store/query.c common/store/query.h \
@@ -64,20 +80,35 @@ plugin_recorder_jobeff_recorder_SOURCES = \
 
 bin_PROGRAMS = reader/jobeff
 reader_jobeff_SOURCES = \
+	reader/backfill.c reader/backfill.h \
 	reader/commands.h \
+	reader/delimited.c reader/delimited.h \
+	reader/distribution.c reader/distribution.h \
+	reader/field_set.c reader/field_set.h \
+	reader/file_import.c reader/file_import.h \
+	reader/filter.c reader/filter.h \
 	reader/health.c reader/health.h \
 	reader/human.c reader/human.h \
+	reader/import.c \
 	reader/list.c \
+	reader/live.c reader/live.h \
 	reader/main.c \
 	reader/options.c reader/options.h \
 	reader/output.c reader/output.h \
+	reader/progress.c reader/progress.h \
 	reader/show.c \
+	reader/show_array.c reader/show_array.h \
+	reader/show_job.c reader/show_job.h \
 	reader/show_run.c reader/show_run.h \
 	reader/slurm_settings.c reader/slurm_settings.h \
 	reader/source.c reader/source.h \
 	reader/status.c \
+	reader/suggestion.c reader/suggestion.h \
 	reader/table.c reader/table.h \
-	reader/window.c reader/window.h
+	reader/where.c reader/where.h \
+	reader/where_value.c reader/where_value.h \
+	reader/window.c reader/window.h \
+	reader/writer.c reader/writer.h
 reader_jobeff_LDADD = $(LDADD) $(SMARTCOLS_LIBS)
 
 if HAVE_CUNIT

@@ -27,6 +27,7 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.34], [],
   [JOBEFF_MISSING([SQLite 3.34], [libsqlite3-dev], [sqlite-devel])])
 PKG_CHECK_MODULES([JSONC], [json-c >= 0.14], [],
   [JOBEFF_MISSING([json-c 0.14], [libjson-c-dev], [json-c-devel])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [JOBEFF_MISSING([zlib], [zlib1g-dev], [zlib-devel])])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols >= 2.37], [],
   [JOBEFF_MISSING([libsmartcols 2.37], [libsmartcols-dev], [libsmartcols-devel])])
 AS_IF([test -n "$jobeff_missing"], [AC_MSG_ERROR([these are missing:$jobeff_missing])])

@@ -5,7 +5,6 @@
 
 #define CONFIGLESS_SLURM_CONF "/run/slurm/conf/slurm.conf"
 #define MOST_NESTED_INCLUDES 8
-#define UTF8_BOM "\xef\xbb\xbf"
 
 char **conf_read_lines(const char *path, GError **error)
 {

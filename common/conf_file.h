@@ -3,6 +3,8 @@
 
 #include "common/error.h"
 
+#define UTF8_BOM "\xef\xbb\xbf"
+
 /* The lines without comments or surrounding blanks; NULL if the file cannot be read. */
 char **conf_read_lines(const char *path, GError **error);
 

@@ -45,6 +45,7 @@ static void forget_allocation(struct record *record)
 {
     record->start_time = record->cpus = record->nodes = record->memory_bytes = UNKNOWN;
     record->gpus = record->threads_per_core = record->exclusive = record->energy_joules = UNKNOWN;
+    record->wait_seconds = UNKNOWN;
     record->node_list = record->gpu_type = NULL;
     record->elapsed_seconds = 0;
 }
@@ -249,6 +250,7 @@ static void measure(struct record *record, const struct run *run, const struct s
 
 static void derive(struct record *record)
 {
+    record->notes &= ~NOTE_GPU_UNMEASURED;
     if (record->gpus > 0 && isnan(record->gpu_utilization_peak))
         record->notes |= NOTE_GPU_UNMEASURED;
     double elapsed = real(record->elapsed_seconds);
@@ -275,7 +277,9 @@ struct record record_from_run(const struct run *run, const struct site *site)
     complete_allocation(&record);
     if (site->hides_gpus && record.gpus == 0)
         record.gpus = UNKNOWN;
-    if (!run->follows_resize && known(record.start_time) && known(run->eligible_time))
+    if (run->follows_resize)
+        record.wait_seconds = UNKNOWN;
+    else if (known(record.start_time) && known(run->eligible_time))
         record.wait_seconds = MAX(0, record.start_time - run->eligible_time);
     if (run->follows_resize || has_state(&record, "RESIZING")) {
         start_at_resize(&record);
@@ -287,15 +291,37 @@ struct record record_from_run(const struct run *run, const struct site *site)
     return record;
 }
 
-struct record record_amend(const struct record *old, const struct record *better)
+/* A figure that is taken over brings its notes. */
+static int64_t notes_of_missing_figures(const struct record *record)
+{
+    int64_t notes = 0;
+    if (isnan(record->cpu_seconds))
+        notes |=
+            NOTE_SHORT | NOTE_CPU_MAY_BE_LOW | NOTE_NODES_UNMEASURED | NOTE_CPU_OVER_ALLOCATION;
+    if (!known(record->memory_peak_bytes))
+        notes |= NOTE_SHORT | NOTE_MEMORY_ESTIMATED | NOTE_MEMORY_MAY_INCLUDE_CACHE;
+    return notes;
+}
+
+struct record record_amend(const struct record *poorer, const struct record *better,
+                           bool with_usage)
 {
     struct record record = *better;
-    if (record.notes & NOTE_NEVER_STARTED)
-        return record;
+    bool started = !(record.notes & NOTE_NEVER_STARTED);
+    with_usage &= started && !(record.notes & NOTE_RESIZED);
+    if (with_usage)
+        record.notes |= poorer->notes & notes_of_missing_figures(&record);
     /* The fields ahead of cpu_seconds describe the job; the rest depend on how it was measured. */
-    for (int i = 0; i < FIELD_cpu_seconds; i++)
+    for (int i = 0; i < (with_usage ? FIELD_COUNT : FIELD_cpu_seconds); i++)
         if (!field_is_known(&record, &record_fields[i]))
-            record_copy_field(&record, old, &record_fields[i]);
-    derive(&record);
+            record_copy_field(&record, poorer, &record_fields[i]);
+    if (!*record.cluster)
+        record.cluster = poorer->cluster;
+    if (!strpbrk(record.id, "_+")) /* it may be a raw id */
+        record.id = poorer->id;
+    if (started)
+        derive(&record);
+    else
+        forget_allocation(&record);
     return record;
 }

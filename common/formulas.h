@@ -8,8 +8,10 @@
 /* The record's texts belong to the run. */
 struct record record_from_run(const struct run *run, const struct site *site);
 
-/* The better record of a run, keeping what only the old one knew of the job itself. */
-struct record record_amend(const struct record *old, const struct record *better);
+/* The better record of a run, keeping what only the poorer one knew of the job itself and, if
+ * they were measured alike, of its usage. */
+struct record record_amend(const struct record *poorer, const struct record *better,
+                           bool with_usage);
 
 /* Physical cores held where they are known, else CPUs; NAN if neither is. */
 double record_cores(const struct record *record);

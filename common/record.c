@@ -41,3 +41,11 @@ void record_copy_field(struct record *to, const struct record *from, const struc
     else
         FIELD_TEXT(to, field) = FIELD_TEXT(from, field);
 }
+
+int note_named(const char *code)
+{
+    for (int bit = 0; bit < NOTE_COUNT; bit++)
+        if (g_strcmp0(code, record_notes[bit].code) == 0)
+            return bit;
+    return -1;
+}

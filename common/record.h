@@ -149,6 +149,9 @@ struct note {
 extern const struct field record_fields[FIELD_COUNT];
 extern const struct note record_notes[NOTE_COUNT];
 
+/* The note's bit number; -1 if there is no such note. */
+int note_named(const char *code);
+
 /* Makes every field unknown, and the notes empty. */
 void record_clear(struct record *record);
 

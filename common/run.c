@@ -79,11 +79,3 @@ void run_set_node_list(struct run *run, const char *node_list)
     if (node_list && !g_strv_contains(none, node_list))
         run->job.node_list = run_keep_text(run, node_list);
 }
-
-bool state_is_final(const char *state)
-{
-    static const char *const final[] = {"COMPLETED",     "CANCELLED", "FAILED",    "TIMEOUT",
-                                        "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL",
-                                        "DEADLINE",      "REQUEUED",  "RESIZING",  NULL};
-    return state && g_strv_contains(final, state);
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/record.h"
+#include "common/state.h"
 
 #define MIB (INT64_C(1) << 20)
 
@@ -9,6 +10,7 @@ enum step_kind { STEP_SRUN, STEP_SCRIPT /* batch or interactive */, STEP_EXTERN 
 
 struct step {
     enum step_kind kind;
+    int64_t number; /* tells it from the run's other steps, where a source can repeat one */
     int64_t start_time, end_time;
     int64_t tasks, nodes;
     const char *node_list;
@@ -60,6 +62,3 @@ void run_set_id(struct run *run, int64_t het_offset);
 
 /* Takes Slurm's spellings of "no nodes" as unknown. */
 void run_set_node_list(struct run *run, const char *node_list);
-
-/* Whether a run in this state is over. */
-bool state_is_final(const char *state);

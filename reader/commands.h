@@ -3,6 +3,7 @@
 
 #include "reader/options.h"
 
+bool command_import(const struct options *options, GError **error);
 bool command_list(const struct options *options, GError **error);
 bool command_show(const struct options *options, GError **error);
 bool command_status(const struct options *options, GError **error);

@@ -6,9 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-static struct words words(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-static struct words words(const char *format, ...)
+struct words words(const char *format, ...)
 {
     struct words result;
     va_list arguments;

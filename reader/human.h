@@ -5,8 +5,10 @@
 
 /* A short text returned by value, so that several can go in one printf. */
 struct words {
-    char text[64];
+    char text[96];
 };
+
+struct words words(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 struct words human_bytes(double bytes);      /* 5.58 GiB */
 struct words human_duration(double seconds); /* 1-02:03:04, as Slurm */

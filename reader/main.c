@@ -2,6 +2,7 @@
 #include "common/version.h"
 #include "reader/commands.h"
 #include "reader/human.h"
+#include "reader/suggestion.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -9,15 +10,26 @@
 
 enum { EXIT_USAGE = 2, EXIT_NOT_FOUND = 3 };
 
+#define FOR_READING (FOR_ALL | FOR_FILES | FOR_CLUSTERS)
+#define FOR_QUERIES (FOR_READING | FOR_WINDOW | FOR_FILTERS | FOR_ROWS | FOR_JSON)
+
 static const struct command {
     const char *name, *operands, *summary;
     bool (*run)(const struct options *options, GError **error);
     unsigned groups;
+    const char *examples;
 } commands[] = {
-    {"show", " ID...", "Show how well a job used what it held", command_show, FOR_ALL},
-    {"list", "", "List runs, one a row", command_list, FOR_ALL | FOR_JSON},
+    {"show", " ID...", "Show how well a job or an array used what it held", command_show,
+     FOR_READING, "  jobeff show 1234\n  jobeff show 1234_7 slurm-1240.out\n"},
+    {"list", " [ID...]", "List runs, one a row", command_list, FOR_QUERIES,
+     "  jobeff list -u alice -S now-7days\n"
+     "  jobeff list --where 'cpu_efficiency<20% and elapsed>1h' --sort -idle_core_seconds\n"},
+    {"import", " [FILE...]", "Add history from slurmdbd, sacct's output or a log", command_import,
+     FOR_READING | FOR_WINDOW | FOR_IMPORT,
+     "  jobeff import --slurmdbd -S 2026-01-01\n  sacct -aDP -S 2026-01-01 -o ALL | jobeff "
+     "import\n"},
     {"status", "", "Check that recording is healthy and complete", command_status,
-     FOR_ALL | FOR_JSON | FOR_WINDOW | FOR_STATUS},
+     FOR_ALL | FOR_JSON | FOR_WINDOW | FOR_STATUS, "  jobeff status --verify -S now-7days\n"},
 };
 
 static void print_overview(FILE *stream)
@@ -41,6 +53,7 @@ static bool run_command(const struct command *command, int argc, char **argv, GE
     printf("Usage: jobeff %s [OPTION...]%s\n%s.\n\n", command->name, command->operands,
            command->summary);
     options_print_help(command->groups);
+    printf("\nExamples:\n%s", command->examples);
     return true;
 }
 
@@ -53,10 +66,16 @@ static bool dispatch(int argc, char **argv, GError **error)
     }
     if (g_strv_contains((const char *const[]){"--version", "-V", NULL}, word))
         return version_print("jobeff") == EXIT_SUCCESS;
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    struct suggestion nearest = suggestion_begin(word);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(word, commands[i].name) == 0)
             return run_command(&commands[i], argc, argv, error);
-    return fail_as(error, ERROR_USAGE, "unknown command '%s'; see jobeff --help", word);
+        suggestion_offer(&nearest, commands[i].name);
+    }
+    if (g_ascii_isdigit(*word))
+        nearest.best = "show";
+    return fail_as(error, ERROR_USAGE, "unknown command '%s'%s", word,
+                   suggestion_text(&nearest, "").text);
 }
 
 int main(int argc, char **argv)
@@ -72,7 +91,8 @@ int main(int argc, char **argv)
         fail_errno(&error, "cannot write the output");
     if (!error)
         return EXIT_SUCCESS;
-    print_remark("%s", error->message);
+    if (*error->message) /* or it has been said already */
+        print_remark("%s", error->message);
     if (error->code == ERROR_USAGE)
         return EXIT_USAGE;
     return error->code == ERROR_NOT_FOUND ? EXIT_NOT_FOUND : EXIT_FAILURE;

@@ -1,8 +1,12 @@
 #include "reader/options.h"
 
+#include "reader/suggestion.h"
+
 #include <getopt.h>
+#include <inttypes.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 
 #define FIRST_LONG_CODE 256
 
@@ -43,7 +47,38 @@ static bool refuse(const char *word, unsigned groups, GError **error)
                        misused->argument ? "needs a value" : "takes no value");
     if (optopt)
         return fail_as(error, ERROR_USAGE, "unknown option -%c", optopt);
-    return fail_as(error, ERROR_USAGE, "unknown option %s", word);
+    g_autofree char *name =
+        g_strndup(word + strspn(word, "-"), strcspn(word + strspn(word, "-"), "="));
+    struct suggestion nearest = suggestion_begin(name);
+    for (int i = 0; i < DECLARATION_COUNT; i++)
+        if (declarations[i].groups & groups)
+            suggestion_offer(&nearest, declarations[i].name);
+    return fail_as(error, ERROR_USAGE, "unknown option --%s%s", name,
+                   suggestion_text(&nearest, "--").text);
+}
+
+static bool take(struct options *options, const struct declaration *given, GError **error)
+{
+    const char **value = G_STRUCT_MEMBER_P(options, given->offset);
+    if (!given->argument || !*value) {
+        *value = given->argument ? optarg : "";
+        return !given->argument || *optarg ||
+               fail_as(error, ERROR_USAGE, "--%s needs a value", given->name);
+    }
+    if (!g_str_has_suffix(given->argument, ",..."))
+        return fail_as(error, ERROR_USAGE, "--%s is given twice", given->name);
+    g_autofree char *both = g_strconcat(*value, ",", optarg, NULL);
+    *value = g_intern_string(both);
+    return true;
+}
+
+bool options_number(const char *name, const char *text, int64_t least, int64_t most, int64_t *value,
+                    GError **error)
+{
+    return !text || g_ascii_string_to_signed(text, 10, least, most, value, NULL) ||
+           fail_as(error, ERROR_USAGE,
+                   "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", name,
+                   least, most, text);
 }
 
 bool options_parse(struct options *options, unsigned groups, int argc, char **argv, GError **error)
@@ -65,7 +100,8 @@ bool options_parse(struct options *options, unsigned groups, int argc, char **ar
         const struct declaration *given = declaration_of(code, groups);
         if (!given)
             return refuse(argv[optind - 1], groups, error);
-        G_STRUCT_MEMBER(const char *, options, given->offset) = given->argument ? optarg : "";
+        if (!take(options, given, error))
+            return false;
     }
     options->operands = argv + optind;
     options->operand_count = argc - optind;
@@ -80,8 +116,8 @@ void options_print_help(unsigned groups)
             continue;
         g_autofree char *spelling = g_strjoin(" ", option->name, option->argument, NULL);
         if (option->letter)
-            printf("  -%c, --%-20s %s\n", option->letter, spelling, option->help);
+            printf("  -%c, --%-22s %s\n", option->letter, spelling, option->help);
         else
-            printf("      --%-20s %s\n", spelling, option->help);
+            printf("      --%-22s %s\n", spelling, option->help);
     }
 }

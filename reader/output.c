@@ -1,6 +1,7 @@
 #include "reader/output.h"
 
 #include "common/json.h"
+#include "reader/delimited.h"
 #include "reader/table.h"
 
 #include <stdio.h>
@@ -15,6 +16,16 @@ struct output {
     GString *pending;
 };
 
+bool output_choose_format(const struct options *options, enum format *format, GError **error)
+{
+    *format = options->json       ? FORMAT_JSON
+              : options->csv      ? FORMAT_CSV
+              : options->parsable ? FORMAT_PARSABLE
+                                  : FORMAT_TABLE;
+    return !!options->json + !!options->csv + !!options->parsable <= 1 ||
+           fail_as(error, ERROR_USAGE, "choose one of --json, --csv and -P");
+}
+
 struct output *output_create(enum format format, const GPtrArray *columns, bool header)
 {
     struct output *output = g_new(struct output, 1);
@@ -22,6 +33,9 @@ struct output *output_create(enum format format, const GPtrArray *columns, bool 
                               NULL, g_string_new(NULL)};
     if (format == FORMAT_TABLE)
         output->table = table_create(output->columns, output->count, header);
+    else if (format != FORMAT_JSON && header)
+        append_delimited_header(output->pending, output->columns, output->count,
+                                format == FORMAT_CSV ? ',' : '|');
     return output;
 }
 
@@ -35,6 +49,10 @@ bool output_row(struct output *output, const void *row)
 {
     if (output->table)
         table_add(output->table, row);
+    else if (output->format == FORMAT_CSV)
+        append_csv_row(output->pending, output->columns, output->count, row);
+    else if (output->format == FORMAT_PARSABLE)
+        append_parsable_row(output->pending, output->columns, output->count, row);
     else
         json_append_object(output->pending, output->columns, output->count, row);
     if (output->pending->len >= FLUSH_BYTES)

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "common/record.h"
+#include "reader/options.h"
 
-enum format { FORMAT_TABLE, FORMAT_JSON };
+enum format { FORMAT_TABLE, FORMAT_PARSABLE, FORMAT_CSV, FORMAT_JSON };
+
+bool output_choose_format(const struct options *options, enum format *format, GError **error);
 
 struct output;
 

@@ -19,14 +19,21 @@ static struct words bytes(int64_t value)
     return human_bytes((double)value);
 }
 
-static void print_identity(const struct record *run)
+void show_owner(const struct record *run)
 {
-    print_line("Job ID: %s", run->id);
     if (run->cluster && *run->cluster)
         print_line("Cluster: %s", run->cluster);
     if (run->user)
         print_line("User/Group: %s/%s", run->user, or_unknown(run->group));
-    if (run->signal > 0 && run->signal <= LAST_SIGNAL)
+}
+
+static void print_identity(const struct record *run)
+{
+    print_line("Job ID: %s", run->id);
+    show_owner(run);
+    if (!has_ended(run))
+        print_line("State: %s", run->state);
+    else if (run->signal > 0 && run->signal <= LAST_SIGNAL)
         print_line("State: %s (signal %" PRId64 ", %s)", or_unknown(run->state), run->signal,
                    g_strsignal((int)run->signal));
     else if (known(run->exit_code) && run->signal <= 0 && !(run->notes & NOTE_NEVER_STARTED))
@@ -96,16 +103,80 @@ static void print_time_limit(const struct record *run)
                    human_duration((double)run->time_limit_seconds).text);
 }
 
+static void append_count(GString *line, int64_t count, const char *noun)
+{
+    if (count > 0)
+        g_string_append_printf(line, "%s%" PRId64 " %s%s", line->len ? ", " : "", count, noun,
+                               plural(count));
+}
+
+static GString *describe(int64_t nodes, int64_t cpus, int64_t memory)
+{
+    GString *line = g_string_new(NULL);
+    append_count(line, nodes, "node");
+    append_count(line, cpus, "CPU");
+    if (known(memory))
+        g_string_append_printf(line, "%s%s", line->len ? ", " : "", bytes(memory).text);
+    return line;
+}
+
+void show_resources(const struct record *run, const char *suffix)
+{
+    g_autoptr(GString) asked =
+        describe(run->requested_nodes, run->requested_cpus, run->requested_memory_bytes);
+    g_autoptr(GString) held = describe(run->nodes, run->cpus, run->memory_bytes);
+    append_count(held, run->gpus, "GPU");
+    if (asked->len > 0)
+        print_line("Asked%s: %s", suffix, asked->str);
+    if (held->len > 0)
+        print_line("Held%s: %s%s", suffix, held->str, run->exclusive > 0 ? " (whole nodes)" : "");
+}
+
+static const char *why_no_gpu_figure(const struct record *run, bool utilization)
+{
+    if (run->notes & (NOTE_RESIZED | NOTE_INCOMPLETE))
+        return why_no_usage(run);
+    if (utilization && gpu_type_is_mig(run->gpu_type))
+        return "MIG slices report no utilisation";
+    if (run->notes & NOTE_SHORT)
+        return "it ended before Slurm could be sure to sample it";
+    return "Slurm did not measure these GPUs; that needs AutoDetect=nvml or rsmi, and Slurm 23.02, "
+           "or 24.05.1 for several";
+}
+
+static void print_gpus(const struct record *run)
+{
+    print_line("GPUs: %" PRId64 "%s%s", run->gpus, run->gpu_type ? " x " : "",
+               run->gpu_type ? run->gpu_type : "");
+    if (isnan(run->gpu_utilization_peak))
+        print_line("GPU Peak Utilization: unknown (%s)", why_no_gpu_figure(run, true));
+    else
+        print_line("GPU Peak Utilization: %.2f%% (%s)", 100 * run->gpu_utilization_peak,
+                   run->gpu_utilization_peak > 0
+                       ? "the busiest moment; the mean may be far lower"
+                       : "idle, or a kind of GPU that Slurm cannot measure");
+    if (known(run->gpu_memory_peak_bytes))
+        print_line("GPU Peak Memory: %s", bytes(run->gpu_memory_peak_bytes).text);
+    else
+        print_line("GPU Peak Memory: unknown (%s)", why_no_gpu_figure(run, false));
+}
+
 static void print_notes(const struct record *run)
 {
+    int64_t unexplained = run->notes & ~NOTE_GPU_UNMEASURED;
     for (int bit = 0; bit < NOTE_COUNT; bit++)
-        if (run->notes >> bit & 1)
+        if (unexplained >> bit & 1)
             print_line("Note: %s", record_notes[bit].meaning);
 }
 
 void show_run(const struct record *run)
 {
     print_identity(run);
+    if (!has_ended(run)) {
+        print_line("It has not ended, and Slurm accounts for usage only when a step does.%s",
+                   has_state(run, "RUNNING") ? " sstat shows it so far." : "");
+        return;
+    }
     if (!(run->notes & NOTE_NEVER_STARTED)) {
         print_cpu(run);
         if (known(run->elapsed_seconds))
@@ -114,5 +185,8 @@ void show_run(const struct record *run)
         print_memory(run);
         print_time_limit(run);
     }
+    show_resources(run, "");
+    if (run->gpus > 0)
+        print_gpus(run);
     print_notes(run);
 }

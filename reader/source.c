@@ -1,6 +1,11 @@
 #include "reader/source.h"
 
 #include "common/settings.h"
+#include "reader/file_import.h"
+
+#include <glob.h>
+#include <string.h>
+#include <unistd.h>
 
 char *source_location(const struct options *options, GError **error)
 {
@@ -13,8 +18,46 @@ char *source_location(const struct options *options, GError **error)
     return configured;
 }
 
-struct store *source_open(const struct options *options, GError **error)
+static bool load_files(struct source *source, const struct options *options, char **paths,
+                       size_t count, GError **error)
 {
+    struct import_totals totals = {0};
+    source->is_file = true;
+    source->store = store_open_temporary(error);
+    bool loaded =
+        source->store && file_import(source->store, options, paths, count, &totals, error);
+    source->bad_rows = totals.bad_rows;
+    return loaded;
+}
+
+bool source_open(struct source *source, const struct options *options, GError **error)
+{
+    *source = (struct source){0};
     g_autofree char *location = source_location(options, error);
-    return location ? store_open(location, STORE_READ, error) : NULL;
+    if (!location)
+        return false;
+    if (g_str_has_suffix(location, "/" STORE_DATABASE) || strcmp(location, STORE_DATABASE) == 0)
+        g_strlcpy(location + strlen(location) - strlen(STORE_DATABASE), ".", 2);
+    bool exists = access(location, F_OK) == 0;
+    if (strcmp(location, "-") == 0 || (exists && !g_file_test(location, G_FILE_TEST_IS_DIR)))
+        return load_files(source, options, &location, 1, error);
+
+    /* A pattern names a log together with its rotations. */
+    glob_t matches;
+    if (!exists && glob(location, 0, NULL, &matches) == 0) {
+        bool loaded = load_files(source, options, matches.gl_pathv, matches.gl_pathc, error);
+        globfree(&matches);
+        return loaded;
+    }
+    if (options->columns || options->cluster || options->threads_per_core || options->gatherer)
+        return fail_as(error, ERROR_USAGE,
+                       "--columns, --cluster, --threads-per-core and --gatherer describe a file; "
+                       "to choose a cluster, use -M");
+    return (source->store = store_open(location, STORE_READ, error)) != NULL;
+}
+
+bool source_close(struct source *source, GError **error)
+{
+    store_close(source->store);
+    return !*error && import_had_no_bad_rows(source->bad_rows, error);
 }

@@ -1,10 +1,19 @@
-/* Where the records come from. */
+/* Where the records come from. Whatever it is, it is read as a store. */
 #pragma once
 
 #include "common/store/query.h"
 #include "reader/options.h"
 
+struct source {
+    struct store *store;
+    bool is_file; /* loaded into a temporary store */
+    int64_t bad_rows;
+};
+
 /* --store, else $JOBEFF_STORE, else the configured store. Free with g_free. */
 char *source_location(const struct options *options, GError **error);
 
-struct store *source_open(const struct options *options, GError **error);
+bool source_open(struct source *source, const struct options *options, GError **error);
+
+/* Passes on any earlier error. Without one, fails if a file had rows that could not be read. */
+bool source_close(struct source *source, GError **error);

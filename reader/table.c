@@ -1,5 +1,6 @@
 #include "reader/table.h"
 
+#include "reader/field_set.h"
 #include "reader/human.h"
 
 #include <libsmartcols.h>
@@ -21,20 +22,6 @@ struct table {
     GString *cell;
 };
 
-static char *heading(const struct field *field)
-{
-    static const char *const shorter[][2] = {{"_EFFICIENCY", "_EFF"},
-                                             {"_SECONDS", ""},
-                                             {"_BYTES", ""},
-                                             {"MEMORY", "MEM"},
-                                             {"UTILIZATION", "UTIL"}};
-    GString *text = g_string_ascii_up(g_string_new(field->name));
-    for (size_t i = 0; i < G_N_ELEMENTS(shorter); i++)
-        g_string_replace(text, shorter[i][0],
-                         i == 1 && field->kind == KIND_SECONDS ? "_TIME" : shorter[i][1], 1);
-    return g_string_free(text, false);
-}
-
 static void start_page(struct table *table)
 {
     table->page = scols_new_table();
@@ -45,7 +32,7 @@ static void start_page(struct table *table)
     for (size_t i = 0; i < table->count; i++) {
         const struct field *field = table->columns[i];
         bool words = field->kind == KIND_TEXT || field->kind == KIND_NOTES;
-        g_autofree char *name = heading(field);
+        g_autofree char *name = field_heading(field);
         scols_table_new_column(table->page, name, (double)table->widths[i],
                                words ? 0 : SCOLS_FL_RIGHT);
         table->widths[i] = MAX(table->widths[i], table->header ? strlen(name) : 0);

@@ -112,7 +112,7 @@ static void send_without_delay(void)
 static slurm_list *query(struct slurmdbd *slurmdbd, slurmdb_job_cond_t *condition, GError **error)
 {
     condition->db_flags = SLURMDB_JOB_FLAG_NOTSET;
-    condition->flags |= JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC | JOBCOND_FLAG_NO_WHOLE_HETJOB;
+    condition->flags |= JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC;
     condition->cluster_list = slurm_list_create(NULL);
     slurm_list_append(condition->cluster_list, slurmdbd->cluster);
 
@@ -178,8 +178,11 @@ bool slurmdbd_fetch(struct slurmdbd *slurmdbd, const struct job_selector *jobs, 
     if (count == 0) /* an empty list would select everything */
         return true;
     g_autofree slurm_selected_step_t *selected = g_new0(slurm_selected_step_t, count);
-    slurmdb_job_cond_t condition = {.step_list = slurm_list_create(NULL)};
+    slurmdb_job_cond_t condition = {.flags = JOBCOND_FLAG_NO_WHOLE_HETJOB,
+                                    .step_list = slurm_list_create(NULL)};
     for (size_t i = 0; i < count; i++) {
+        if (jobs[i].with_parts)
+            condition.flags = 0;
         selected[i].step_id.job_id = jobs[i].id;
         selected[i].array_task_id = (uint32_t)known_or(jobs[i].task, NO_VAL);
         selected[i].het_job_offset = selected[i].step_id.step_id =
@@ -211,8 +214,8 @@ bool slurmdbd_list_ended(struct slurmdbd *slurmdbd, int64_t from, int64_t to, ru
 
 struct job_selector slurmdbd_selector(int64_t job_id, int64_t array_job_id, int64_t array_task_id)
 {
-    return (struct job_selector){(uint32_t)job_id,
-                                 job_id == array_job_id ? array_task_id : UNKNOWN};
+    return (struct job_selector){(uint32_t)job_id, job_id == array_job_id ? array_task_id : UNKNOWN,
+                                 false};
 }
 
 bool slurmdbd_is_caught_up(void)

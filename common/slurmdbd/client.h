@@ -17,7 +17,8 @@ const struct site *slurmdbd_site(const struct slurmdbd *slurmdbd);
 /* A raw job id with no task also selects every task of the array that has that id. */
 struct job_selector {
     uint32_t id;
-    int64_t task; /* or UNKNOWN */
+    int64_t task;    /* or UNKNOWN */
+    bool with_parts; /* of a heterogeneous job; any selector that asks for them does so for all */
 };
 
 /* The run lasts for the call. One that has not ended has an unknown end time. */

@@ -9,7 +9,9 @@ struct store {
     sqlite3 *database;
     char *directory;
     char *path;
-    GHashTable *statements; /* by the address of their SQL */
+    int64_t last_row_at_open;
+    const char *noted_cluster; /* interned */
+    GHashTable *statements;    /* by the address of their SQL */
 };
 
 /* Sets *error from the database's last failure, and returns false. */

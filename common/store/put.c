@@ -1,13 +1,7 @@
 /* Adding a run to the store, once, from the best source that has it. */
 #include "common/formulas.h"
-#include "common/job_id.h"
 #include "common/json.h"
-#include "common/store/database.h"
-
-/* Cancelled ranges of one array share an id and a submit time, but not a raw id. */
-static const char FIND[] = "SELECT run, origin, logged FROM jobs"
-                           " WHERE id_base = ?1 AND id_part = ?2 AND submit_time IS ?3"
-                           " AND cluster = ?4 AND coalesce(job_id = ?5, 1)";
+#include "common/store/identity.h"
 
 #define X(name, kind, help) "\"" #name "\","
 static const char LOAD[] = "SELECT " RECORD_FIELDS(X) " run FROM jobs WHERE run = ?1";
@@ -17,60 +11,8 @@ static const char INSERT[] = "INSERT INTO jobs VALUES (" RECORD_FIELDS(X) " ?, ?
 #undef X
 static const char DELETE[] = "DELETE FROM jobs WHERE run = ?1";
 static const char SET_LOGGED[] = "UPDATE jobs SET logged = 1 WHERE run = ?1";
+static const char NOTE_CLUSTER[] = "INSERT OR IGNORE INTO clusters VALUES (?1)";
 static const char QUEUE_LINE[] = "INSERT INTO log_queue (line) VALUES (?1)";
-
-static struct job_id id_of(const struct record *record)
-{
-    struct job_id id;
-    job_id_parse(record->id, &id);
-    return id;
-}
-
-static void bind_id(sqlite3_stmt *statement, int position, struct job_id id)
-{
-    sqlite3_bind_int64(statement, position, id.base);
-    sqlite3_bind_int64(statement, position + 1, id.part);
-}
-
-static bool find_as(struct store *store, struct job_id id, const struct record *record,
-                    struct stored_run *found, int64_t *row, GError **error)
-{
-    static const enum field_id identity[] = {FIELD_submit_time, FIELD_cluster, FIELD_job_id};
-    sqlite3_stmt *statement = database_statement(store, FIND, error);
-    if (!statement)
-        return false;
-    bind_id(statement, 1, id);
-    for (int i = 0; i < (int)G_N_ELEMENTS(identity); i++)
-        database_bind_field(statement, i + 3, record, &record_fields[identity[i]]);
-    int status = sqlite3_step(statement);
-    *found = (struct stored_run){.exists = status == SQLITE_ROW};
-    if (found->exists) {
-        *row = sqlite3_column_int64(statement, 0);
-        found->origin = (enum origin)sqlite3_column_int(statement, 1);
-        found->logged = sqlite3_column_int(statement, 2);
-    }
-    bool done = found->exists || status == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(statement);
-    return done;
-}
-
-/* A run recorded from slurmdbd's placeholder row went by its raw id. */
-static bool find(struct store *store, const struct record *record, struct stored_run *found,
-                 int64_t *row, GError **error)
-{
-    struct job_id id = id_of(record), raw = {.base = record->job_id, .part = NO_PART};
-    if (!find_as(store, id, record, found, row, error))
-        return false;
-    return found->exists || !id.separator || !known(raw.base) ||
-           find_as(store, raw, record, found, row, error);
-}
-
-bool store_find(struct store *store, const struct record *record, struct stored_run *found,
-                GError **error)
-{
-    int64_t row;
-    return find(store, record, found, &row, error);
-}
 
 static bool run_on_row(struct store *store, const char *sql, int64_t row, GError **error)
 {
@@ -97,6 +39,18 @@ static bool load(struct store *store, int64_t row, struct record *record, GStrin
     return loaded;
 }
 
+static bool note_cluster(struct store *store, const char *cluster, GError **error)
+{
+    if (!*cluster || g_strcmp0(cluster, store->noted_cluster) == 0)
+        return true;
+    sqlite3_stmt *statement = database_statement(store, NOTE_CLUSTER, error);
+    if (!statement)
+        return false;
+    sqlite3_bind_text(statement, 1, cluster, -1, SQLITE_STATIC);
+    store->noted_cluster = g_intern_string(cluster);
+    return database_finish(store, statement, error);
+}
+
 static bool insert(struct store *store, const struct record *record, enum origin origin,
                    bool logged, GError **error)
 {
@@ -105,10 +59,10 @@ static bool insert(struct store *store, const struct record *record, enum origin
         return false;
     for (int i = 0; i < FIELD_COUNT; i++)
         database_bind_field(statement, i + 1, record, &record_fields[i]);
-    bind_id(statement, FIELD_COUNT + 1, id_of(record));
+    identity_bind_id(statement, FIELD_COUNT + 1, record);
     sqlite3_bind_int(statement, FIELD_COUNT + 3, (int)origin);
     sqlite3_bind_int(statement, FIELD_COUNT + 4, logged);
-    return database_finish(store, statement, error);
+    return database_finish(store, statement, error) && note_cluster(store, record->cluster, error);
 }
 
 static bool queue_line(struct store *store, const struct record *record, GError **error)
@@ -130,32 +84,42 @@ static int known_fields(const struct record *record)
     return count;
 }
 
-static bool is_better(const struct record *record, enum origin origin, const struct record *old,
-                      enum origin old_origin)
+/* Makes `stored` the best record of the run, and returns whether that changed it. Two files may
+ * each have columns that the other lacks. */
+static bool improve(struct record *stored, enum origin stored_origin, const struct record *record,
+                    enum origin origin)
 {
-    if (origin != old_origin)
-        return origin > old_origin;
-    if (origin == ORIGIN_INCOMPLETE && record->cpu_seconds > old->cpu_seconds)
+    struct record old = *stored;
+    /* A file without usage columns cannot tell whether a run is still incomplete. */
+    if (origin < stored_origin || (origin == ORIGIN_FILE && stored_origin == ORIGIN_INCOMPLETE &&
+                                   !known(record->memory_peak_bytes)))
+        return false;
+    if (origin > stored_origin ||
+        (origin == ORIGIN_INCOMPLETE && record->cpu_seconds > old.cpu_seconds)) {
+        *stored = record_amend(&old, record, false);
         return true;
-    return known_fields(record) > known_fields(old);
+    }
+    bool richer = known_fields(record) > known_fields(&old);
+    if (richer || origin == ORIGIN_FILE)
+        *stored =
+            record_amend(richer ? &old : record, richer ? record : &old, origin == ORIGIN_FILE);
+    return richer || known_fields(stored) > known_fields(&old);
 }
 
 static bool amend(struct store *store, const struct record *record, enum origin origin, bool log,
-                  const struct stored_run *found, int64_t row, enum put_outcome *outcome,
-                  GError **error)
+                  const struct stored_run *found, enum put_outcome *outcome, GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
     struct record best;
-    if (!load(store, row, &best, texts, error))
+    if (!load(store, found->row, &best, texts, error))
         return false;
     bool needs_line = log && !found->logged;
-    *outcome = is_better(record, origin, &best, found->origin) ? PUT_AMENDED : PUT_UNCHANGED;
+    *outcome = improve(&best, found->origin, record, origin) ? PUT_AMENDED : PUT_UNCHANGED;
     if (*outcome == PUT_AMENDED) {
-        best = record_amend(&best, record);
-        if (!run_on_row(store, DELETE, row, error) ||
+        if (!run_on_row(store, DELETE, found->row, error) ||
             !insert(store, &best, origin, log || found->logged, error))
             return false;
-    } else if (needs_line && !run_on_row(store, SET_LOGGED, row, error)) {
+    } else if (needs_line && !run_on_row(store, SET_LOGGED, found->row, error)) {
         return false;
     }
     return !needs_line || queue_line(store, &best, error);
@@ -165,13 +129,12 @@ bool store_put(struct store *store, const struct record *record, enum origin ori
                enum put_outcome *outcome, GError **error)
 {
     struct stored_run found;
-    int64_t row = 0;
+    if (!identity_find(store, record, origin, &found, error))
+        return false;
     if (record->notes & NOTE_INCOMPLETE)
         origin = ORIGIN_INCOMPLETE;
-    if (!find(store, record, &found, &row, error))
-        return false;
     if (found.exists)
-        return amend(store, record, origin, log, &found, row, outcome, error);
+        return amend(store, record, origin, log, &found, outcome, error);
     *outcome = PUT_ADDED;
     return insert(store, record, origin, log, error) && (!log || queue_line(store, record, error));
 }

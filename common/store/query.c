@@ -7,6 +7,7 @@
 struct value {
     enum storage storage;
     int64_t integer;
+    double real;
     char *text;
 };
 
@@ -47,9 +48,34 @@ void query_append_integer(struct query *query, int64_t value)
     append_value(query, (struct value){AS_INTEGER, .integer = value});
 }
 
+void query_append_real(struct query *query, double value)
+{
+    append_value(query, (struct value){AS_REAL, .real = value});
+}
+
 void query_append_text(struct query *query, const char *value)
 {
     append_value(query, (struct value){AS_TEXT, .text = g_strdup(value)});
+}
+
+void query_sort_by(struct query *query, const struct field *field, bool descending)
+{
+    const char *direction = descending ? "DESC" : "ASC";
+    if (field == &record_fields[FIELD_id])
+        g_string_append_printf(query->order, "id_base %s, id_part %s, ", direction, direction);
+    else
+        g_string_append_printf(query->order, "\"%s\" %s NULLS LAST, ", field->name, direction);
+}
+
+void query_require_window(struct query *query, int64_t start, int64_t end)
+{
+    if (!known(start) && !known(end))
+        return;
+    query->narrow = true;
+    g_string_append(query->conditions, " AND end_time >= ");
+    query_append_integer(query, known_or(start, 0));
+    g_string_append(query->conditions, " AND end_time < ");
+    query_append_integer(query, known_or(end, INT64_MAX));
 }
 
 static void append_whole_ids(struct query *query, const struct job_id *ids, size_t count)
@@ -106,6 +132,8 @@ static sqlite3_stmt *prepare(struct store *store, const struct query *query, GEr
         const struct value *value = &g_array_index(query->values, struct value, i);
         if (value->storage == AS_TEXT)
             sqlite3_bind_text(statement, i + 1, value->text, -1, SQLITE_STATIC);
+        else if (value->storage == AS_REAL)
+            sqlite3_bind_double(statement, i + 1, value->real);
         else
             sqlite3_bind_int64(statement, i + 1, value->integer);
     }

@@ -19,7 +19,14 @@ void query_destroy(struct query *query);
 
 /* Append a parameter to the conditions. */
 void query_append_integer(struct query *query, int64_t value);
+void query_append_real(struct query *query, double value);
 void query_append_text(struct query *query, const char *value);
+
+/* Ahead of the order of ids. Unknown values come last. */
+void query_sort_by(struct query *query, const struct field *field, bool descending);
+
+/* Runs that ended in [start, end). Either may be UNKNOWN. */
+void query_require_window(struct query *query, int64_t start, int64_t end);
 
 /* The jobs with any of these ids. An array's or heterogeneous job's own id selects all of it. */
 void query_require_ids(struct query *query, const struct job_id *ids, size_t count);

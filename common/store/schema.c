@@ -11,6 +11,8 @@ static const char OTHER_TABLES[] =
     "CREATE INDEX jobs_by_raw_id ON jobs (job_id) WHERE id_part >= 0;"
     "CREATE INDEX jobs_by_end ON jobs (end_time);"
     "CREATE INDEX incomplete_jobs ON jobs (end_time) WHERE origin = 0;"
+    "CREATE INDEX jobs_by_user ON jobs (\"user\", end_time);"
+    "CREATE TABLE clusters (name TEXT PRIMARY KEY) WITHOUT ROWID;"
     "CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID;"
     "CREATE TABLE log_queue (position INTEGER PRIMARY KEY, line TEXT NOT NULL);"
     "CREATE TABLE notes (bit INTEGER PRIMARY KEY, code TEXT NOT NULL);";

@@ -18,6 +18,7 @@ static const char WRITER_SETTINGS[] = "PRAGMA journal_mode = WAL;"
                                       "PRAGMA journal_size_limit = 67108864;"
                                       "PRAGMA cache_size = -8192;";
 
+static const char ONLY_CLUSTER[] = "SELECT iif(count(*) = 1, min(name), '') FROM clusters";
 static const char GET_MARK[] = "SELECT value FROM marks WHERE name = ?1";
 static const char SET_MARK[] = "REPLACE INTO marks VALUES (?1, ?2)";
 static const char NTH_END[] =
@@ -101,7 +102,8 @@ static bool connect_to(struct store *store, enum store_access access, GError **e
                fail_as(error, ERROR_NO_STORE, "there is no store in %s yet", store->directory);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return database_execute(store, WRITER_SETTINGS, error) &&
-           (!empty || schema_create(store, error));
+           (!empty || schema_create(store, error)) &&
+           database_ask(store, "SELECT max(run) FROM jobs", &store->last_row_at_open, error);
 }
 
 static void finalize(void *statement)
@@ -109,12 +111,34 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+static struct store *new_store(void)
+{
+    /* Counting allocations takes a lock for each. This has no effect once SQLite has started. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    struct store *store = g_new0(struct store, 1);
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    return store;
+}
+
+struct store *store_open_temporary(GError **error)
+{
+    struct store *store = new_store();
+    store->path = g_strdup("the temporary database in $TMPDIR");
+    bool opened = sqlite3_open_v2("", &store->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                                  NULL) == SQLITE_OK ||
+                  database_fail(store, error);
+    if (opened && database_execute(store, "PRAGMA journal_mode = OFF", error) &&
+        schema_create(store, error))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
 struct store *store_open(const char *directory, enum store_access access, GError **error)
 {
-    struct store *store = g_new0(struct store, 1);
+    struct store *store = new_store();
     store->directory = g_canonicalize_filename(directory, NULL);
     store->path = g_build_filename(store->directory, STORE_DATABASE, NULL);
-    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     bool ready = access == STORE_READ ? check_readable(store, error) : prepare_files(store, error);
     if (ready && connect_to(store, access, error))
         return store;
@@ -133,9 +157,21 @@ void store_close(struct store *store)
     g_free(store);
 }
 
-const char *store_directory(const struct store *store)
+bool store_use_more_memory(struct store *store, GError **error)
 {
-    return store->directory;
+    return database_execute(store, "PRAGMA cache_size = -24576; PRAGMA wal_autocheckpoint = 12000",
+                            error);
+}
+
+char *store_only_cluster(struct store *store, GError **error)
+{
+    sqlite3_stmt *statement = database_statement(store, ONLY_CLUSTER, error);
+    if (!statement)
+        return NULL;
+    bool read = sqlite3_step(statement) == SQLITE_ROW || database_fail(store, error);
+    char *name = read ? g_strdup((const char *)sqlite3_column_text(statement, 0)) : NULL;
+    sqlite3_reset(statement);
+    return name;
 }
 
 bool store_begin(struct store *store, GError **error)
@@ -143,7 +179,8 @@ bool store_begin(struct store *store, GError **error)
     if (!sqlite3_get_autocommit(store->database))
         return true;
     int moved = 0;
-    sqlite3_file_control(store->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (store->directory)
+        sqlite3_file_control(store->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     if (moved)
         return fail(error, "%s was moved or deleted while in use", store->path);
     return database_execute(store, "BEGIN IMMEDIATE", error);
@@ -156,6 +193,7 @@ bool store_commit(struct store *store, GError **error)
 
 void store_rollback(struct store *store)
 {
+    store->noted_cluster = NULL;
     if (!sqlite3_get_autocommit(store->database))
         sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
 }

@@ -13,8 +13,17 @@ enum store_access { STORE_READ, STORE_WRITE /* creates what is missing */ };
 
 /* A damaged, foreign or newer database fails with ERROR_STORE_UNUSABLE and is left untouched. */
 struct store *store_open(const char *directory, enum store_access access, GError **error);
+
+/* An empty store that vanishes when closed, and spills to $TMPDIR if it grows. */
+struct store *store_open_temporary(GError **error);
+
 void store_close(struct store *store);
-const char *store_directory(const struct store *store);
+
+/* Trades memory for speed, for imports and sorts. */
+bool store_use_more_memory(struct store *store, GError **error);
+
+/* The name of the cluster if all its named runs are of one, else "". Free with g_free. */
+char *store_only_cluster(struct store *store, GError **error);
 
 /* Creates the directory if it is missing, and refuses one on NFS. */
 bool store_prepare_directory(const char *directory, GError **error);
@@ -43,6 +52,7 @@ enum origin { ORIGIN_INCOMPLETE = 0, ORIGIN_FILE = 1, ORIGIN_SLURMDBD = 2 };
 
 struct stored_run {
     bool exists;
+    int64_t row;
     bool logged; /* the log has its line, or will have */
     enum origin origin;
 };

@@ -1,0 +1,178 @@
+#include "common/store/identity.h"
+
+#include <time.h>
+
+#define QUARTER_HOUR 900
+#define DAY 86400
+
+/* Parameters: 1 id_base, 2 id_part, then IDENTIFYING in order. A run stored with no cluster may
+ * be any cluster's. Cancelled ranges of one array differ only in their raw id. */
+static const enum field_id IDENTIFYING[] = {FIELD_cluster, FIELD_job_id, FIELD_submit_time,
+                                            FIELD_start_time, FIELD_elapsed_seconds};
+#define FIND "SELECT run, origin, logged FROM jobs WHERE cluster IN (?3, '') AND "
+#define BY_ID "id_base = ?1 AND id_part = ?2 AND coalesce(job_id = ?4, 1) AND "
+#define STAND_INS "coalesce(start_time = ?6, elapsed_seconds = ?7, 1)"
+
+static const char BY_SUBMIT[] = FIND BY_ID "submit_time = ?5";
+static const char STORED_WITHOUT_SUBMIT[] = FIND BY_ID "submit_time IS NULL AND " STAND_INS;
+static const char BY_STAND_INS[] = FIND BY_ID STAND_INS;
+static const char BY_RAW_ID[] =
+    FIND "job_id = ?4 AND id_part >= 0 AND coalesce(submit_time = ?5, " STAND_INS ")";
+
+/* Whether the id is in use at all, as most new runs' ids are not. */
+static const char ID_IN_USE[] = "SELECT 1 FROM jobs WHERE id_base = ?1 AND id_part = ?2";
+
+static const char RUNS_OF_ID[] =
+    "SELECT run, origin, logged, submit_time, start_time, elapsed_seconds, cpu_seconds, state"
+    " FROM jobs WHERE id_base = ?1 AND id_part = ?2 AND cluster IN (?3, '') LIMIT 2";
+
+static struct job_id id_of(const struct record *record)
+{
+    struct job_id id;
+    job_id_parse(record->id, &id);
+    return id;
+}
+
+static void bind_id(sqlite3_stmt *statement, int position, struct job_id id)
+{
+    sqlite3_bind_int64(statement, position, id.base);
+    sqlite3_bind_int64(statement, position + 1, id.part);
+}
+
+void identity_bind_id(sqlite3_stmt *statement, int position, const struct record *record)
+{
+    bind_id(statement, position, id_of(record));
+}
+
+static sqlite3_stmt *bound(struct store *store, const char *sql, struct job_id id,
+                           const struct record *record, GError **error)
+{
+    sqlite3_stmt *statement = database_statement(store, sql, error);
+    if (!statement)
+        return NULL;
+    bind_id(statement, 1, id);
+    for (int i = 3; i <= sqlite3_bind_parameter_count(statement); i++)
+        database_bind_field(statement, i, record, &record_fields[IDENTIFYING[i - 3]]);
+    return statement;
+}
+
+static struct stored_run current_run(sqlite3_stmt *statement)
+{
+    return (struct stored_run){
+        .exists = true,
+        .row = sqlite3_column_int64(statement, 0),
+        .origin = (enum origin)sqlite3_column_int(statement, 1),
+        .logged = sqlite3_column_int(statement, 2),
+    };
+}
+
+/* Does nothing once the run is found. */
+static bool look(struct store *store, const char *sql, struct job_id id,
+                 const struct record *record, struct stored_run *found, GError **error)
+{
+    sqlite3_stmt *statement = found->exists ? NULL : bound(store, sql, id, record, error);
+    if (!statement)
+        return found->exists;
+    int status = sqlite3_step(statement);
+    if (status == SQLITE_ROW)
+        *found = current_run(statement);
+    bool done = found->exists || status == SQLITE_DONE || database_fail(store, error);
+    sqlite3_reset(statement);
+    return done;
+}
+
+static bool may_run_again(const struct record *run)
+{
+    return has_state(run, "REQUEUED") || has_state(run, "PREEMPTED") ||
+           has_state(run, "NODE_FAIL") || has_state(run, "RESIZING");
+}
+
+/* Sets the two times that differ, if the runs are alike but for a zone's offset. */
+static bool are_twins(const struct record *a, const struct record *b, int64_t times[2])
+{
+    bool by_submit = known(a->submit_time) && known(b->submit_time);
+    times[0] = by_submit ? a->submit_time : a->start_time;
+    times[1] = by_submit ? b->submit_time : b->start_time;
+    return known(times[0]) && known(times[1]) && llabs(times[0] - times[1]) < DAY &&
+           (times[0] - times[1]) % QUARTER_HOUR == 0 && known(a->elapsed_seconds) &&
+           a->elapsed_seconds == b->elapsed_seconds &&
+           !(fabs(a->cpu_seconds - b->cpu_seconds) > 2) && !may_run_again(a) && !may_run_again(b);
+}
+
+/* In the hour that repeats when clocks go back, two times have one spelling. */
+static bool read_the_same(const int64_t times[2])
+{
+    struct tm a, b;
+    localtime_r(&(time_t){times[0]}, &a);
+    localtime_r(&(time_t){times[1]}, &b);
+    return times[0] + a.tm_gmtoff == times[1] + b.tm_gmtoff;
+}
+
+/* Only a job's sole run can have a twin: scrontab runs one id at exact intervals. */
+static bool look_for_twin(struct store *store, const struct record *record, enum origin origin,
+                          struct stored_run *found, GError **error)
+{
+    static const enum field_id compared[] = {FIELD_submit_time, FIELD_start_time,
+                                             FIELD_elapsed_seconds, FIELD_cpu_seconds, FIELD_state};
+    sqlite3_stmt *statement = bound(store, RUNS_OF_ID, id_of(record), record, error);
+    if (!statement)
+        return false;
+    struct stored_run only = {0};
+    int64_t times[2] = {0};
+    if (sqlite3_step(statement) == SQLITE_ROW) {
+        struct record stored;
+        for (int i = 0; i < (int)G_N_ELEMENTS(compared); i++)
+            database_read_field(statement, 3 + i, &stored, &record_fields[compared[i]]);
+        only = current_run(statement);
+        only.exists = are_twins(record, &stored, times) && sqlite3_step(statement) == SQLITE_DONE;
+    }
+    sqlite3_reset(statement);
+    if (!only.exists || only.row > store->last_row_at_open ||
+        (origin != ORIGIN_FILE && only.origin != ORIGIN_FILE))
+        return true;
+    if (origin == ORIGIN_FILE && !read_the_same(times))
+        return fail(
+            error,
+            "job %s is already stored with times %g hours %s, so this would count it twice: "
+            "set TZ to the zone in which the file was written",
+            record->id, (double)llabs(times[1] - times[0]) / 3600,
+            times[1] > times[0] ? "later" : "earlier");
+    *found = only;
+    return true;
+}
+
+static bool look_under(struct store *store, struct job_id id, const struct record *record,
+                       bool *in_use, struct stored_run *found, GError **error)
+{
+    int64_t any;
+    if (!database_integer(store, bound(store, ID_IN_USE, id, record, error), &any, error))
+        return false;
+    if (!(*in_use = known(any)))
+        return true;
+    if (!known(record->submit_time))
+        return look(store, BY_STAND_INS, id, record, found, error);
+    return look(store, BY_SUBMIT, id, record, found, error) &&
+           look(store, STORED_WITHOUT_SUBMIT, id, record, found, error);
+}
+
+/* A task or part goes by its raw id in slurmdbd's placeholder row, and in a file with no JobID. */
+bool identity_find(struct store *store, const struct record *record, enum origin origin,
+                   struct stored_run *found, GError **error)
+{
+    struct job_id id = id_of(record), raw = {.base = record->job_id, .part = NO_PART};
+    bool in_use, raw_in_use;
+    *found = (struct stored_run){0};
+    if (!look_under(store, id, record, &in_use, found, error))
+        return false;
+    if (!found->exists && known(record->job_id) &&
+        !(id.separator ? look_under(store, raw, record, &raw_in_use, found, error)
+                       : look(store, BY_RAW_ID, id, record, found, error)))
+        return false;
+    return found->exists || !in_use || look_for_twin(store, record, origin, found, error);
+}
+
+bool store_find(struct store *store, const struct record *record, struct stored_run *found,
+                GError **error)
+{
+    return identity_find(store, record, ORIGIN_SLURMDBD, found, error);
+}
