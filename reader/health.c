@@ -155,7 +155,7 @@ bool health_verify(struct health *health, struct window window, GError **error)
     if (health->missing->len > 0)
         health_add_problem(
             health, true,
-            "the daily sweep adds those of the last week that ended after recording began",
+            "run jobeff import --slurmdbd with the same -S and -E",
             "%u run%s in slurmdbd, but not in the store", health->missing->len,
             health->missing->len == 1 ? " is" : "s are");
     return compared;
