@@ -37,8 +37,9 @@ static double at_most(double value, double limit)
 
 static bool never_started(const struct run *run)
 {
+    bool left_no_trace = run->job.elapsed_seconds == 0 && run->steps->len == 0;
     return run->never_started || run->job.cpus == 0 ||
-           (run->job.elapsed_seconds == 0 && run->steps->len == 0 && !run->follows_resize);
+           (left_no_trace && !run->follows_resize && !has_state(&run->job, "COMPLETED"));
 }
 
 static void forget_allocation(struct record *record)

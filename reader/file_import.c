@@ -15,12 +15,19 @@
 struct reading {
     const char *name;
     struct writer *writer;
-    int64_t runs, complaints;
+    const char *assumed_cluster; /* until it has been announced */
+    int64_t runs, complaints, without_end;
 };
 
 static bool take(void *context, const struct record *record, enum origin origin, GError **error)
 {
     struct reading *reading = context;
+    reading->without_end += !known(record->end_time);
+    if (record->cluster == reading->assumed_cluster) {
+        print_remark("%s names no cluster; taking it to be from %s", reading->name,
+                     record->cluster);
+        reading->assumed_cluster = NULL;
+    }
     progress_show("%" PRId64 " runs read", ++reading->runs);
     return writer_add(reading->writer, record, origin) || fail(error, "storing failed");
 }
@@ -49,7 +56,7 @@ static bool describe_site(const struct options *options, struct import *import, 
                           &import->threads_per_core, error);
 }
 
-static bool import_path(struct store *store, struct import import, const char *path,
+static bool import_path(struct store *store, struct import import, bool assumed, const char *path,
                         struct import_totals *totals, GError **error)
 {
     bool standard = strcmp(path, "-") == 0;
@@ -57,7 +64,8 @@ static bool import_path(struct store *store, struct import import, const char *p
     if (descriptor < 0)
         return fail_errno(error, "cannot read %s", path);
     struct input *input = input_open(descriptor);
-    struct reading reading = {standard ? "standard input" : path, writer_start(store), 0, 0};
+    struct reading reading = {standard ? "standard input" : path, writer_start(store),
+                              .assumed_cluster = assumed ? import.cluster : NULL};
     import.context = &reading;
     import_file(&import, input, error);
     input_close(input);
@@ -73,6 +81,7 @@ static bool import_path(struct store *store, struct import import, const char *p
         print_remark("%s: skipped %" PRId64 " step%s with no job row", reading.name,
                      import.stray_steps, plural(import.stray_steps));
     totals->unfinished_jobs += import.unfinished_jobs;
+    totals->without_end += reading.without_end;
     totals->bad_rows += import.bad_rows;
     return !*error;
 }
@@ -90,7 +99,8 @@ bool file_import(struct store *store, const struct options *options, char **path
         g_autofree char *cluster = options->cluster ? g_utf8_make_valid(options->cluster, -1)
                                                     : store_only_cluster(store, error);
         import.cluster = cluster;
-        if (!cluster || !import_path(store, import, paths[i], totals, error))
+        if (!cluster ||
+            !import_path(store, import, !options->cluster && *cluster, paths[i], totals, error))
             return false;
     }
     return true;

@@ -6,7 +6,7 @@
 
 struct import_totals {
     int64_t outcomes[PUT_OUTCOME_COUNT];
-    int64_t unfinished_jobs, bad_rows;
+    int64_t unfinished_jobs, bad_rows, without_end;
 };
 
 /* A path of - is standard input. Stops at the first file that cannot be read as a whole. */

@@ -5,24 +5,25 @@
 
 #include <string.h>
 
-/* The id is the last number, or pair of numbers, ahead of the extension: slurm-7_3.out, job.o7. */
+/* In slurm-7_3.out or job.o7 the id has its place. In any other name it must be the only number
+ * that is not part of a word. */
 static bool id_in_file_name(const char *path, struct job_id *id)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (!strchr(name, '.'))
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path,
+               *extension = strrchr(name, '.');
+    if (!extension)
         return false;
-    const char *end = name + strlen(name);
-    while (end > name && !g_ascii_isdigit(end[-1]))
-        end--;
-    const char *start = end;
-    for (int underscores = 0; start > name; start--)
-        if (!g_ascii_isdigit(start[-1]) &&
-            (start[-1] != '_' || start == name + 1 || !g_ascii_isdigit(start[-2]) || underscores++))
-            break;
-    /* slurm-7_4294967294.out is what %A_%a gives a job that is no array. */
-    if (job_id_parse(start, id) == end && id->part == UINT32_MAX - 1)
-        *id = (struct job_id){id->base, NO_PART, 0};
-    return job_id_parse(start, &(struct job_id){0}) == end;
+    if ((g_str_has_prefix(name, "slurm-") && job_id_parse(name + strlen("slurm-"), id)) ||
+        ((extension[1] == 'o' || extension[1] == 'e') && job_id_parse(extension + 2, id)))
+        return true;
+    int candidates = 0;
+    for (const char *at = name, *end; *at; at = end ? end : at + 1) {
+        struct job_id found;
+        end = at == name || !g_ascii_isalnum(at[-1]) ? job_id_parse(at, &found) : NULL;
+        if (end && !g_ascii_isalpha(*end) && candidates++ == 0)
+            *id = found;
+    }
+    return candidates == 1;
 }
 
 static bool read_id(const char *text, struct job_id *id, GError **error)
@@ -45,6 +46,8 @@ bool filter_read_ids(const char *list, GArray *ids, GError **error)
         struct job_id id;
         if (!read_id(*item, &id, error))
             return false;
+        if (id.part == UINT32_MAX - 1) /* what %A_%a gives a job that is no array */
+            id = (struct job_id){id.base, NO_PART, 0};
         g_array_append_val(ids, id);
     }
     return (*items && ids->len <= MOST_IDS) ||

@@ -35,6 +35,7 @@ static bool read_store(struct show *show, const struct job_id *id, GError **erro
     query_require_ids(query, id, 1);
     filter_by_cluster(show->options, query);
     query_sort_by(query, &record_fields[FIELD_cluster], false);
+    query_sort_by(query, &record_fields[FIELD_user], false);
     bool read = store_scan(show->source.store, query, keep_record, show, error);
     query_destroy(query);
     return read;

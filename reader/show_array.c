@@ -63,7 +63,7 @@ static int by_state(const void *left, const void *right)
 
 static void print_states(const struct tasks *tasks)
 {
-    print_line("Tasks: %u", tasks->all->len);
+    print_line("Tasks: %u%s", tasks->all->len, tasks->unfinished ? "" : " ended");
     g_ptr_array_sort(tasks->all, by_state);
     for (guint first = 0, end = 1; first < tasks->all->len; end++) {
         if (end < tasks->all->len &&

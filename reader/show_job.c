@@ -89,8 +89,8 @@ static void show_job(const struct record *runs, size_t count, const struct job_i
 /* Clusters, and job ids that have wrapped around, give one number to several jobs. */
 static bool same_job(const struct record *a, const struct record *b)
 {
-    return strcmp(a->cluster, b->cluster) == 0 && a->array_job_id == b->array_job_id &&
-           a->het_job_id == b->het_job_id;
+    return strcmp(a->cluster, b->cluster) == 0 && g_strcmp0(a->user, b->user) == 0 &&
+           a->array_job_id == b->array_job_id && a->het_job_id == b->het_job_id;
 }
 
 void show_jobs(const struct record *runs, size_t count, const struct job_id *asked)

@@ -4,5 +4,5 @@
 #include "common/job_id.h"
 #include "common/record.h"
 
-/* The runs are in order of cluster, id and submit time. */
+/* The runs are in order of cluster, user, id and submit time. */
 void show_jobs(const struct record *runs, size_t count, const struct job_id *asked);

@@ -47,7 +47,7 @@ static const char *why_no_usage(const struct record *run)
     if (run->notes & NOTE_RESIZED)
         return "the job was resized";
     return run->notes & NOTE_INCOMPLETE ? "its usage never reached accounting"
-                                        : "accounting has no figure for it";
+                                        : "accounting, or the imported file, has no figure for it";
 }
 
 static void print_cpu(const struct record *run)
@@ -140,8 +140,7 @@ static const char *why_no_gpu_figure(const struct record *run, bool utilization)
         return "MIG slices report no utilisation";
     if (run->notes & NOTE_SHORT)
         return "it ended before Slurm could be sure to sample it";
-    return "Slurm did not measure these GPUs; that needs AutoDetect=nvml or rsmi, and Slurm 23.02, "
-           "or 24.05.1 for several";
+    return "Slurm did not measure these GPUs, or the imported file lacked the figure";
 }
 
 static void print_gpus(const struct record *run)

@@ -2,8 +2,10 @@
 
 #include "common/settings.h"
 #include "reader/file_import.h"
+#include "reader/human.h"
 
 #include <glob.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,6 +28,12 @@ static bool load_files(struct source *source, const struct options *options, cha
     source->store = store_open_temporary(error);
     bool loaded =
         source->store && file_import(source->store, options, paths, count, &totals, error);
+    if (totals.unfinished_jobs > 0)
+        print_remark("left out %" PRId64 " job%s that had not ended", totals.unfinished_jobs,
+                     plural(totals.unfinished_jobs));
+    if (totals.without_end > 0 && (options->start || options->end))
+        print_remark("-S and -E leave out %" PRId64 " run%s with no End", totals.without_end,
+                     plural(totals.without_end));
     source->bad_rows = totals.bad_rows;
     return loaded;
 }

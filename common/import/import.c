@@ -6,13 +6,21 @@
 
 #define WHITE_SPACE " \t\r\n"
 
+static enum origin origin_of(const struct run *run)
+{
+    bool has_total = false;
+    for (guint i = 0; i < run->steps->len && !has_total; i++)
+        has_total = known(g_array_index(run->steps, struct step, i).memory_total);
+    return ORIGIN_ROUGH_FILE + known(run->job.cpus) + has_total;
+}
+
 bool import_run(struct import *import, struct run *run, const struct site *site, GError **error)
 {
     if (!run->job.cluster)
         run->job.cluster = import->cluster;
     run->job.threads_per_core = import->threads_per_core;
     struct record record = record_from_run(run, site);
-    return import->take(import->context, &record, ORIGIN_FILE, error);
+    return import->take(import->context, &record, origin_of(run), error);
 }
 
 void import_refuse_row(struct import *import, int64_t line, const char *format, ...)

@@ -7,11 +7,13 @@
 
 /* Parameters: 1 id_base, 2 id_part, then IDENTIFYING in order. A run stored with no cluster may
  * be any cluster's. Cancelled ranges of one array differ only in their raw id. */
-static const enum field_id IDENTIFYING[] = {FIELD_cluster, FIELD_job_id, FIELD_submit_time,
-                                            FIELD_start_time, FIELD_elapsed_seconds};
+static const enum field_id IDENTIFYING[] = {FIELD_cluster,         FIELD_job_id,
+                                            FIELD_submit_time,     FIELD_start_time,
+                                            FIELD_elapsed_seconds, FIELD_state};
 #define FIND "SELECT run, origin, logged FROM jobs WHERE cluster IN (?3, '') AND "
 #define BY_ID "id_base = ?1 AND id_part = ?2 AND coalesce(job_id = ?4, 1) AND "
-#define STAND_INS "coalesce(start_time = ?6, elapsed_seconds = ?7, 1)"
+#define STAND_INS \
+    "coalesce(start_time = ?6, elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, 1)"
 
 static const char BY_SUBMIT[] = FIND BY_ID "submit_time = ?5";
 static const char STORED_WITHOUT_SUBMIT[] = FIND BY_ID "submit_time IS NULL AND " STAND_INS;
@@ -128,9 +130,9 @@ static bool look_for_twin(struct store *store, const struct record *record, enum
     }
     sqlite3_reset(statement);
     if (!only.exists || only.row > store->last_row_at_open ||
-        (origin != ORIGIN_FILE && only.origin != ORIGIN_FILE))
+        (!is_from_file(origin) && !is_from_file(only.origin)))
         return true;
-    if (origin == ORIGIN_FILE && !read_the_same(times))
+    if (is_from_file(origin) && !read_the_same(times))
         return fail(
             error,
             "job %s is already stored with times %g hours %s, so this would count it twice: "

@@ -84,26 +84,34 @@ static int known_fields(const struct record *record)
     return count;
 }
 
+static bool is_better(const struct record *record, enum origin origin, const struct record *old,
+                      enum origin old_origin)
+{
+    /* A file without usage columns cannot tell whether a run is still incomplete. */
+    if (old_origin == ORIGIN_INCOMPLETE && is_from_file(origin))
+        return known(record->memory_peak_bytes);
+    if (origin != old_origin)
+        return origin > old_origin;
+    if (is_from_file(origin)) /* sacct -T clips runs */
+        return known(old->elapsed_seconds) && record->elapsed_seconds > old->elapsed_seconds;
+    return (origin == ORIGIN_INCOMPLETE && record->cpu_seconds > old->cpu_seconds) ||
+           known_fields(record) > known_fields(old);
+}
+
 /* Makes `stored` the best record of the run, and returns whether that changed it. Two files may
  * each have columns that the other lacks. */
 static bool improve(struct record *stored, enum origin stored_origin, const struct record *record,
                     enum origin origin)
 {
     struct record old = *stored;
-    /* A file without usage columns cannot tell whether a run is still incomplete. */
-    if (origin < stored_origin || (origin == ORIGIN_FILE && stored_origin == ORIGIN_INCOMPLETE &&
-                                   !known(record->memory_peak_bytes)))
-        return false;
-    if (origin > stored_origin ||
-        (origin == ORIGIN_INCOMPLETE && record->cpu_seconds > old.cpu_seconds)) {
-        *stored = record_amend(&old, record, false);
+    bool two_files = is_from_file(origin) && is_from_file(stored_origin);
+    if (is_better(record, origin, &old, stored_origin)) {
+        *stored = record_amend(&old, record, two_files);
         return true;
     }
-    bool richer = known_fields(record) > known_fields(&old);
-    if (richer || origin == ORIGIN_FILE)
-        *stored =
-            record_amend(richer ? &old : record, richer ? record : &old, origin == ORIGIN_FILE);
-    return richer || known_fields(stored) > known_fields(&old);
+    if (two_files)
+        *stored = record_amend(record, &old, true);
+    return known_fields(stored) > known_fields(&old);
 }
 
 static bool amend(struct store *store, const struct record *record, enum origin origin, bool log,
@@ -117,7 +125,7 @@ static bool amend(struct store *store, const struct record *record, enum origin 
     *outcome = improve(&best, found->origin, record, origin) ? PUT_AMENDED : PUT_UNCHANGED;
     if (*outcome == PUT_AMENDED) {
         if (!run_on_row(store, DELETE, found->row, error) ||
-            !insert(store, &best, origin, log || found->logged, error))
+            !insert(store, &best, MAX(origin, found->origin), log || found->logged, error))
             return false;
     } else if (needs_line && !run_on_row(store, SET_LOGGED, found->row, error)) {
         return false;

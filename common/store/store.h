@@ -48,7 +48,18 @@ bool store_set_mark(struct store *store, const char *name, int64_t value, GError
 #define MARK_SWEPT_AT "swept_at"
 
 /* From poorest to richest. The numbers are stored. */
-enum origin { ORIGIN_INCOMPLETE = 0, ORIGIN_FILE = 1, ORIGIN_SLURMDBD = 2 };
+enum origin {
+    ORIGIN_INCOMPLETE = 0,
+    ORIGIN_ROUGH_FILE = 1,   /* with neither the allocation nor the steps' total memory */
+    ORIGIN_PARTIAL_FILE = 2, /* with one of them */
+    ORIGIN_FILE = 3,
+    ORIGIN_SLURMDBD = 4,
+};
+
+static inline bool is_from_file(enum origin origin)
+{
+    return origin >= ORIGIN_ROUGH_FILE && origin <= ORIGIN_FILE;
+}
 
 struct stored_run {
     bool exists;

@@ -48,6 +48,7 @@ def named(name, *options):
     (["-j", "10"], "10_2 10_10"),
     (["-j", "12,9"], "9 10_10"),
     (["out/slurm-10_2.out", "job2.o100"], "10_2 100"),
+    (["slurm-9.node100.out", "sim9-100.log"], "9 100"),
     (["--sort", "-cpu_efficiency"], "10_2 9 10_10 100"),
     (["--sort", "user,-id", "--limit", "2"], "9 10_10"),
     (["--where", "cpu_efficiency<20% and gpus>0"], "10_10"),
@@ -74,6 +75,7 @@ def test_selection(store, options, expected):
     (["-S", "2026-03-02", "-E", "2026-03-01"], "is not before the end"),
     (["--json", "--csv"], "choose one"),
     (["--limit", "many"], "whole number"),
+    (["run-9-100.out"], "not a job id"),
     (["notes.txt"], "not a job id"),
 ])
 def test_mistakes_are_explained(store, options, message):

@@ -66,7 +66,7 @@ ARRAY = (job("7_1", cpu="00:24:00", memory="1G") + job("7_2", cpu="02:00:00")
 
 def test_an_array_is_summed_up_over_its_completed_tasks():
     text = show(ARRAY, 7)
-    assert "Tasks: 5\n  CANCELLED: 1\n  COMPLETED: 3\n  FAILED: 1\n" in text
+    assert "Tasks: 5 ended\n  CANCELLED: 1\n  COMPLETED: 3\n  FAILED: 1\n" in text
     assert "1 failed or cut short, 1 never started" in text
     assert "Held per task: 1 node, 4 CPUs, 8.00 GiB" in text
     assert re.search(r"CPU efficiency +3 +50.0% +50.0% +90.0% +90.0%", text)
@@ -85,3 +85,9 @@ def test_one_task_of_an_array():
 
 def test_a_missing_job_exits_3_and_the_rest_are_shown():
     assert "Job ID: 7\n" in show(job(7), 8, 7, status=3)
+
+
+def test_a_reused_id_is_two_jobs():
+    rows = b"JobID|User|State|Submit\n7|ann|FAILED|1600000000\n7|bob|COMPLETED|1700000000\n"
+    text = jobeff("show", "--store", "-", 7, stdin=rows).stdout
+    assert text.count("Job ID: 7") == 2 and "Run 1" not in text

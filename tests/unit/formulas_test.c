@@ -117,6 +117,8 @@ TEST(missing_usage_is_unknown_and_not_zero)
 TEST(a_job_that_never_started_has_no_efficiencies)
 {
     new_job()->elapsed_seconds = 0;
+    CU_ASSERT_FALSE(result().notes & NOTE_NEVER_STARTED);
+    run->job.state = "CANCELLED";
     struct record record = result();
     CU_ASSERT_EQUAL(record.notes, NOTE_NEVER_STARTED);
     CU_ASSERT_EQUAL(record.start_time, UNKNOWN);
