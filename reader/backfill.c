@@ -17,7 +17,6 @@ struct backfill {
     struct window listed;
     GArray *wanted;      /* of struct job_selector */
     GHashTable *awaited; /* their ids */
-    size_t batch_size, steps;
 };
 
 static bool store_run(struct backfill *backfill, const struct run *run, GError **error)
@@ -63,31 +62,25 @@ static bool take_run(const struct run *run, void *context, GError **error)
 {
     struct backfill *backfill = context;
     const struct record *job = &run->job;
-    backfill->steps += run->steps->len;
     bool listed = job->end_time >= backfill->listed.start && job->end_time < backfill->listed.end &&
                   g_hash_table_contains(backfill->awaited, GUINT_TO_POINTER(job->job_id));
     return !listed || store_run(backfill, run, error);
 }
 
-static bool fetch_wanted(struct backfill *backfill, GError **error)
+static bool commit_batch(void *context, GError **error)
 {
-    const int64_t *outcomes = backfill->totals->outcomes;
-    for (size_t first = 0, count; first < backfill->wanted->len; first += count) {
-        count = MIN(backfill->batch_size, backfill->wanted->len - first);
-        backfill->steps = 0;
-        if (!slurmdbd_fetch(backfill->slurmdbd,
-                            &g_array_index(backfill->wanted, struct job_selector, first), count,
-                            take_run, backfill, error) ||
-            !store_commit(backfill->store, error))
-            return false;
-        if (count == backfill->batch_size)
-            backfill->batch_size = slurmdbd_next_batch_size(count, backfill->steps);
-        progress_show("%s: %" PRId64 " runs added", human_time(backfill->listed.start).text,
-                      outcomes[PUT_ADDED]);
-    }
+    struct backfill *backfill = context;
+    progress_show("%s: %" PRId64 " runs added", human_time(backfill->listed.start).text,
+                  backfill->totals->outcomes[PUT_ADDED]);
+    return store_commit(backfill->store, error);
+}
+
+static void fetch_wanted(struct backfill *backfill, GError **error)
+{
+    slurmdbd_fetch_many(backfill->slurmdbd, (struct job_selector *)backfill->wanted->data,
+                        backfill->wanted->len, take_run, commit_batch, backfill, error);
     g_array_set_size(backfill->wanted, 0);
     g_hash_table_remove_all(backfill->awaited);
-    return true;
 }
 
 bool backfill(struct store *store, const char *cluster, struct window window,
@@ -95,9 +88,8 @@ bool backfill(struct store *store, const char *cluster, struct window window,
 {
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(struct job_selector));
     g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
-    struct backfill backfill = {
-        store, slurmdbd_create(cluster, error), totals, window, wanted, awaited, FIRST_BATCH_SIZE,
-        0};
+    struct backfill backfill = {store,  slurmdbd_create(cluster, error), totals, window, wanted,
+                                awaited};
     struct walk walk =
         walk_begin(window.start, MIN(known_or(window.end, INT64_MAX), time(NULL) + 1));
     while (!*error && walk.from < walk.to) {

@@ -20,12 +20,16 @@
 
 #define MOST_DESCRIPTORS 64
 
+/* slurmdbd and MariaDB take turns on each job's steps, so one query leaves both half idle. */
+#define QUERIES_AT_ONCE 3
+
 struct slurmdbd {
     char *cluster;
     struct site site;
     struct names *names;
     struct nodes *nodes;
     struct run *run;
+    size_t batch_size;
 };
 
 /* The slurmdbd plugin calls this to log a lost connection. libslurm does not export it, and the
@@ -74,6 +78,7 @@ struct slurmdbd *slurmdbd_create(const char *cluster, GError **error)
     slurmdbd->cluster = g_strdup(cluster ? cluster : slurm_conf.cluster_name);
     slurmdbd->names = names_create();
     slurmdbd->run = run_create();
+    slurmdbd->batch_size = FIRST_BATCH_SIZE;
     if (g_strcmp0(slurmdbd->cluster, slurm_conf.cluster_name) == 0) {
         slurmdbd->site = configured_site();
         slurmdbd->nodes = nodes_create();
@@ -98,7 +103,7 @@ const struct site *slurmdbd_site(const struct slurmdbd *slurmdbd)
 }
 
 /* Slurm 22.05 writes a message's length and body apart, so the body waits 40 ms for a delayed ACK.
- * libslurm hides its socket, but that is this process's only TCP one: the others refuse this. */
+ * libslurm hides its socket, but this process has no other TCP ones: the rest refuse this. */
 static void send_without_delay(void)
 {
     int saved_errno = errno;
@@ -107,28 +112,57 @@ static void send_without_delay(void)
     errno = saved_errno;
 }
 
-/* A kept connection would go on seeing its first snapshot of the database, so each query has its
- * own. */
-static slurm_list *query(struct slurmdbd *slurmdbd, slurmdb_job_cond_t *condition, GError **error)
-{
-    condition->db_flags = SLURMDB_JOB_FLAG_NOTSET;
-    condition->flags |= JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC;
-    condition->cluster_list = slurm_list_create(NULL);
-    slurm_list_append(condition->cluster_list, slurmdbd->cluster);
+struct question {
+    slurmdb_job_cond_t condition;
+    void *connection;
+    slurm_list *jobs;
+    int failure; /* an errno */
+};
 
+/* A kept connection would go on seeing its first snapshot of the database, so each query has its
+ * own. Touches nothing but the question, so any thread may ask. */
+static void *ask(void *context)
+{
+    struct question *question = context;
     errno = 0;
-    void *connection = slurmdb_connection_get(NULL);
+    question->connection = slurmdb_connection_get(NULL);
     send_without_delay();
-    slurm_list *jobs = connection && !errno ? slurmdb_jobs_get(connection, condition) : NULL;
-    if (jobs && !names_cover(slurmdbd->names, connection, jobs))
-        g_clear_pointer(&jobs, slurm_list_destroy);
+    if (question->connection && !errno)
+        question->jobs = slurmdb_jobs_get(question->connection, &question->condition);
+    question->failure = errno;
+    return NULL;
+}
+
+static struct question new_question(const struct slurmdbd *slurmdbd)
+{
+    struct question question = {.condition = {.db_flags = SLURMDB_JOB_FLAG_NOTSET,
+                                              .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
+                                              .cluster_list = slurm_list_create(NULL)}};
+    slurm_list_append(question.condition.cluster_list, slurmdbd->cluster);
+    return question;
+}
+
+static void clear_question(struct question *question)
+{
+    if (question->connection)
+        slurmdb_connection_close(&question->connection);
+    g_clear_pointer(&question->jobs, slurm_list_destroy);
+    g_clear_pointer(&question->condition.cluster_list, slurm_list_destroy);
+    g_clear_pointer(&question->condition.step_list, slurm_list_destroy);
+    g_clear_pointer(&question->condition.state_list, slurm_list_destroy);
+}
+
+static slurm_list *take_answer(struct slurmdbd *slurmdbd, struct question *question, GError **error)
+{
+    errno = question->failure;
+    slurm_list *jobs = NULL;
+    if (question->jobs && names_cover(slurmdbd->names, question->connection, question->jobs))
+        jobs = g_steal_pointer(&question->jobs);
     bool too_much = errno == ESLURM_DB_QUERY_TOO_WIDE || errno == ESLURM_RESULT_TOO_LARGE;
     if (!jobs)
         fail_as(error, too_much ? ERROR_TOO_MUCH : ERROR_FAILED, "cannot query slurmdbd: %s",
                 slurm_strerror(errno ? errno : SLURM_ERROR));
-    if (connection)
-        slurmdb_connection_close(&connection);
-    slurm_list_destroy(condition->cluster_list);
+    clear_question(question);
     return jobs;
 }
 
@@ -172,44 +206,101 @@ static bool visit_jobs(struct slurmdbd *slurmdbd, slurm_list *list, bool in_full
     return true;
 }
 
+static struct question about_jobs(const struct slurmdbd *slurmdbd, const struct job_selector *jobs,
+                                  size_t count)
+{
+    struct question question = new_question(slurmdbd);
+    question.condition.step_list = slurm_list_create(g_free);
+    bool with_parts = false;
+    for (size_t i = 0; i < count; i++) {
+        with_parts |= jobs[i].with_parts;
+        slurm_selected_step_t *selected = g_new0(slurm_selected_step_t, 1);
+        selected->step_id.job_id = jobs[i].id;
+        selected->array_task_id = (uint32_t)known_or(jobs[i].task, NO_VAL);
+        selected->het_job_offset = selected->step_id.step_id = selected->step_id.step_het_comp =
+            NO_VAL;
+        slurm_list_append(question.condition.step_list, selected);
+    }
+    if (!with_parts)
+        question.condition.flags |= JOBCOND_FLAG_NO_WHOLE_HETJOB;
+    return question;
+}
+
 bool slurmdbd_fetch(struct slurmdbd *slurmdbd, const struct job_selector *jobs, size_t count,
                     run_visitor_f visit, void *context, GError **error)
 {
     if (count == 0) /* an empty list would select everything */
         return true;
-    g_autofree slurm_selected_step_t *selected = g_new0(slurm_selected_step_t, count);
-    slurmdb_job_cond_t condition = {.flags = JOBCOND_FLAG_NO_WHOLE_HETJOB,
-                                    .step_list = slurm_list_create(NULL)};
-    for (size_t i = 0; i < count; i++) {
-        if (jobs[i].with_parts)
-            condition.flags = 0;
-        selected[i].step_id.job_id = jobs[i].id;
-        selected[i].array_task_id = (uint32_t)known_or(jobs[i].task, NO_VAL);
-        selected[i].het_job_offset = selected[i].step_id.step_id =
-            selected[i].step_id.step_het_comp = NO_VAL;
-        slurm_list_append(condition.step_list, &selected[i]);
+    struct question question = about_jobs(slurmdbd, jobs, count);
+    ask(&question);
+    return visit_jobs(slurmdbd, take_answer(slurmdbd, &question, error), true, visit, context,
+                      error);
+}
+
+struct batch {
+    struct question question;
+    size_t jobs;
+    GThread *asker;
+};
+
+static void adapt_batch_size(struct slurmdbd *slurmdbd, const struct batch *batch)
+{
+    if (!batch->question.jobs || batch->jobs < slurmdbd->batch_size)
+        return;
+    size_t steps = 0;
+    slurm_iterator *iterator = slurm_list_iterator_create(batch->question.jobs);
+    for (const slurmdb_job_rec_t *job; (job = slurm_list_next(iterator));)
+        steps += job->steps ? (size_t)slurm_list_count(job->steps) : 0;
+    slurm_list_iterator_destroy(iterator);
+    slurmdbd->batch_size = slurmdbd_next_batch_size(batch->jobs, steps);
+}
+
+bool slurmdbd_fetch_many(struct slurmdbd *slurmdbd, const struct job_selector *jobs, size_t count,
+                         run_visitor_f visit, batch_done_f done, void *context, GError **error)
+{
+    struct batch batches[QUERIES_AT_ONCE];
+    bool going = true;
+    for (size_t asked = 0, answered = 0; (going && count > 0) || answered < asked;) {
+        if (going && count > 0 && asked - answered < QUERIES_AT_ONCE) {
+            struct batch *batch = &batches[asked++ % QUERIES_AT_ONCE];
+            batch->jobs = MIN(count, slurmdbd->batch_size);
+            batch->question = about_jobs(slurmdbd, jobs, batch->jobs);
+            batch->asker = g_thread_new("slurmdbd", ask, &batch->question);
+            jobs += batch->jobs;
+            count -= batch->jobs;
+            continue;
+        }
+        struct batch *batch = &batches[answered++ % QUERIES_AT_ONCE];
+        g_thread_join(batch->asker);
+        adapt_batch_size(slurmdbd, batch);
+        going = going &&
+                visit_jobs(slurmdbd, take_answer(slurmdbd, &batch->question, error), true, visit,
+                           context, error) &&
+                done(context, error);
+        clear_question(&batch->question);
     }
-    slurm_list *found = query(slurmdbd, &condition, error);
-    slurm_list_destroy(condition.step_list);
-    return visit_jobs(slurmdbd, found, true, visit, context, error);
+    return going;
 }
 
 bool slurmdbd_list_ended(struct slurmdbd *slurmdbd, int64_t from, int64_t to, run_visitor_f visit,
                          void *context, GError **error)
 {
-    /* With states, the window applies to end times, and includes both its edges. */
-    slurmdb_job_cond_t condition = {
-        .flags = JOBCOND_FLAG_NO_STEP, .usage_start = MAX(from, 1), .usage_end = to - 1};
-    if (condition.usage_end < condition.usage_start)
+    from = MAX(from, 1);
+    if (to <= from)
         return true;
-    condition.state_list = slurm_list_create(g_free);
+    /* With states, the window applies to end times, and includes both its edges. */
+    struct question question = new_question(slurmdbd);
+    question.condition.flags |= JOBCOND_FLAG_NO_STEP;
+    question.condition.usage_start = from;
+    question.condition.usage_end = to - 1;
+    slurm_list *states = question.condition.state_list = slurm_list_create(g_free);
     for (uint32_t state = JOB_COMPLETE; state < JOB_END; state++)
-        slurm_list_append(condition.state_list, g_strdup_printf("%u", state));
-    slurm_list_append(condition.state_list, g_strdup_printf("%u", (unsigned)JOB_REQUEUE));
-    slurm_list_append(condition.state_list, g_strdup_printf("%u", (unsigned)JOB_RESIZING));
-    slurm_list *found = query(slurmdbd, &condition, error);
-    slurm_list_destroy(condition.state_list);
-    return visit_jobs(slurmdbd, found, false, visit, context, error);
+        slurm_list_append(states, g_strdup_printf("%u", state));
+    slurm_list_append(states, g_strdup_printf("%u", (unsigned)JOB_REQUEUE));
+    slurm_list_append(states, g_strdup_printf("%u", (unsigned)JOB_RESIZING));
+    ask(&question);
+    return visit_jobs(slurmdbd, take_answer(slurmdbd, &question, error), false, visit, context,
+                      error);
 }
 
 struct job_selector slurmdbd_selector(int64_t job_id, int64_t array_job_id, int64_t array_task_id)

@@ -28,6 +28,13 @@ typedef bool (*run_visitor_f)(const struct run *run, void *context, GError **err
 bool slurmdbd_fetch(struct slurmdbd *slurmdbd, const struct job_selector *jobs, size_t count,
                     run_visitor_f visit, void *context, GError **error);
 
+typedef bool (*batch_done_f)(void *context, GError **error);
+
+/* The same for any number of jobs, in batches of bounded size, several of them under way at once.
+ * Both callbacks run on the caller's thread; `done` comes before each wait for slurmdbd. */
+bool slurmdbd_fetch_many(struct slurmdbd *slurmdbd, const struct job_selector *jobs, size_t count,
+                         run_visitor_f visit, batch_done_f done, void *context, GError **error);
+
 /* The runs that ended in [from, to), with only what identifies them. A cancelled range of an array
  * comes whole, since fetching it would bring every other task too. */
 bool slurmdbd_list_ended(struct slurmdbd *slurmdbd, int64_t from, int64_t to, run_visitor_f visit,
