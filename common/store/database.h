@@ -5,11 +5,18 @@
 
 #include <sqlite3.h>
 
+/* No stored id is above these. They hold for one transaction, which keeps other writers out. */
+struct highest_ids {
+    bool loaded;
+    int64_t base, part, raw;
+};
+
 struct store {
     sqlite3 *database;
     char *directory;
     char *path;
     int64_t last_row_at_open;
+    struct highest_ids highest;
     const char *noted_cluster; /* interned */
     GHashTable *statements;    /* by the address of their SQL */
 };

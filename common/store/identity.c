@@ -24,6 +24,11 @@ static const char BY_RAW_ID[] =
 /* Whether the id is in use at all, as most new runs' ids are not. */
 static const char ID_IN_USE[] = "SELECT 1 FROM jobs WHERE id_base = ?1 AND id_part = ?2";
 
+static const char HIGHEST_BASE[] = "SELECT max(id_base) FROM jobs";
+static const char HIGHEST_PART[] =
+    "SELECT max(id_part) FROM jobs WHERE id_base = (SELECT max(id_base) FROM jobs)";
+static const char HIGHEST_RAW[] = "SELECT max(job_id) FROM jobs WHERE id_part >= 0";
+
 static const char RUNS_OF_ID[] =
     "SELECT run, origin, logged, submit_time, start_time, elapsed_seconds, cpu_seconds, state"
     " FROM jobs WHERE id_base = ?1 AND id_part = ?2 AND cluster IN (?3, '') LIMIT 2";
@@ -41,9 +46,38 @@ static void bind_id(sqlite3_stmt *statement, int position, struct job_id id)
     sqlite3_bind_int64(statement, position + 1, id.part);
 }
 
-void identity_bind_id(sqlite3_stmt *statement, int position, const struct record *record)
+/* History mostly comes in order of id, and an id above all others needs no look-up. */
+static bool load_highest(struct store *store, GError **error)
 {
-    bind_id(statement, position, id_of(record));
+    struct highest_ids *highest = &store->highest;
+    if (sqlite3_get_autocommit(store->database)) {
+        *highest = (struct highest_ids){false, INT64_MAX, INT64_MAX, INT64_MAX};
+        return true;
+    }
+    highest->loaded =
+        highest->loaded || (database_ask(store, HIGHEST_BASE, &highest->base, error) &&
+                            database_ask(store, HIGHEST_PART, &highest->part, error) &&
+                            database_ask(store, HIGHEST_RAW, &highest->raw, error));
+    return highest->loaded;
+}
+
+static bool is_above(struct job_id id, const struct highest_ids *highest)
+{
+    return id.base > highest->base || (id.base == highest->base && id.part > highest->part);
+}
+
+void identity_add(struct store *store, sqlite3_stmt *statement, int position,
+                  const struct record *record)
+{
+    struct job_id id = id_of(record);
+    struct highest_ids *highest = &store->highest;
+    bind_id(statement, position, id);
+    if (is_above(id, highest)) {
+        highest->base = id.base;
+        highest->part = id.part;
+    }
+    if (id.part >= 0)
+        highest->raw = MAX(highest->raw, record->job_id);
 }
 
 static sqlite3_stmt *bound(struct store *store, const char *sql, struct job_id id,
@@ -146,8 +180,9 @@ static bool look_for_twin(struct store *store, const struct record *record, enum
 static bool look_under(struct store *store, struct job_id id, const struct record *record,
                        bool *in_use, struct stored_run *found, GError **error)
 {
-    int64_t any;
-    if (!database_integer(store, bound(store, ID_IN_USE, id, record, error), &any, error))
+    int64_t any = UNKNOWN;
+    if (!is_above(id, &store->highest) &&
+        !database_integer(store, bound(store, ID_IN_USE, id, record, error), &any, error))
         return false;
     if (!(*in_use = known(any)))
         return true;
@@ -164,11 +199,12 @@ bool identity_find(struct store *store, const struct record *record, enum origin
     struct job_id id = id_of(record), raw = {.base = record->job_id, .part = NO_PART};
     bool in_use, raw_in_use;
     *found = (struct stored_run){0};
-    if (!look_under(store, id, record, &in_use, found, error))
+    if (!load_highest(store, error) || !look_under(store, id, record, &in_use, found, error))
         return false;
     if (!found->exists && known(record->job_id) &&
         !(id.separator ? look_under(store, raw, record, &raw_in_use, found, error)
-                       : look(store, BY_RAW_ID, id, record, found, error)))
+                       : record->job_id > store->highest.raw ||
+                             look(store, BY_RAW_ID, id, record, found, error)))
         return false;
     return found->exists || !in_use || look_for_twin(store, record, origin, found, error);
 }

@@ -59,7 +59,7 @@ static bool insert(struct store *store, const struct record *record, enum origin
         return false;
     for (int i = 0; i < FIELD_COUNT; i++)
         database_bind_field(statement, i + 1, record, &record_fields[i]);
-    identity_bind_id(statement, FIELD_COUNT + 1, record);
+    identity_add(store, statement, FIELD_COUNT + 1, record);
     sqlite3_bind_int(statement, FIELD_COUNT + 3, (int)origin);
     sqlite3_bind_int(statement, FIELD_COUNT + 4, logged);
     return database_finish(store, statement, error) && note_cluster(store, record->cluster, error);
@@ -81,7 +81,7 @@ static int known_fields(const struct record *record)
     int count = 0;
     for (int i = 0; i < FIELD_COUNT; i++)
         count += field_is_known(record, &record_fields[i]);
-    return count;
+    return count - !*record->cluster; /* an unknown cluster is empty, not null */
 }
 
 static bool is_better(const struct record *record, enum origin origin, const struct record *old,

@@ -183,6 +183,7 @@ bool store_begin(struct store *store, GError **error)
         sqlite3_file_control(store->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     if (moved)
         return fail(error, "%s was moved or deleted while in use", store->path);
+    store->highest.loaded = false;
     return database_execute(store, "BEGIN IMMEDIATE", error);
 }
 
