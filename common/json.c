@@ -2,6 +2,18 @@
 
 #include <string.h>
 
+/* Before 2.76, GLib's own append costs several calls, and a record takes hundreds. */
+static inline void append_bytes(GString *out, const char *bytes, size_t count)
+{
+    if (G_UNLIKELY(out->len + count >= out->allocated_len)) {
+        g_string_append_len(out, bytes, (gssize)count);
+        return;
+    }
+    memcpy(out->str + out->len, bytes, count);
+    out->len += count;
+    out->str[out->len] = '\0';
+}
+
 void append_integer(GString *out, int64_t value)
 {
     char digits[24], *end = digits + sizeof digits, *at = end;
@@ -11,7 +23,7 @@ void append_integer(GString *out, int64_t value)
     } while (rest /= 10);
     if (value < 0)
         *--at = '-';
-    g_string_append_len(out, at, end - at);
+    append_bytes(out, at, (size_t)(end - at));
 }
 
 void append_real(GString *out, double value)
@@ -66,7 +78,7 @@ static void append_notes(GString *out, int64_t notes)
 static void append_value(GString *out, const struct field *field, const void *row)
 {
     if (!field_is_known(row, field))
-        g_string_append_len(out, "null", 4);
+        append_bytes(out, "null", 4);
     else if (field->kind == KIND_FLAG)
         g_string_append(out, FIELD_INTEGER(row, field) ? "true" : "false");
     else if (field->kind == KIND_NOTES)
@@ -83,9 +95,9 @@ static void append_value(GString *out, const struct field *field, const void *ro
 
 static void append_member(GString *out, bool first, const struct field *field, const void *row)
 {
-    g_string_append_len(out, first ? "{\"" : ",\"", 2);
-    g_string_append(out, field->name);
-    g_string_append_len(out, "\":", 2);
+    append_bytes(out, first ? "{\"" : ",\"", 2);
+    append_bytes(out, field->name, strlen(field->name));
+    append_bytes(out, "\":", 2);
     append_value(out, field, row);
 }
 
@@ -94,12 +106,12 @@ void json_append_object(GString *out, const struct field *const *fields, size_t 
 {
     for (size_t i = 0; i < count; i++)
         append_member(out, i == 0, fields[i], row);
-    g_string_append_len(out, "}\n", 2);
+    append_bytes(out, "}\n", 2);
 }
 
 void json_append_record(GString *out, const struct record *record)
 {
     for (size_t i = 0; i < FIELD_COUNT; i++)
         append_member(out, i == 0, &record_fields[i], record);
-    g_string_append_len(out, "}\n", 2);
+    append_bytes(out, "}\n", 2);
 }
