@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from cluster import DATABASE_SOCKET, Cluster
 from configuration import WORK
 from processes import run
-from synthetic import Job, Step
+from synthetic import FIRST_UID, Job, Step
 from usage import cpu_seconds
 
 Columns = Mapping[str, int | str]
 
-FIRST_UID = 20000
 NOT_SET = 0xFFFFFFFE
 STATE_CODES = {"COMPLETED": 3, "CANCELLED": 4, "FAILED": 5, "TIMEOUT": 6, "OUT_OF_MEMORY": 11}
 JOBS_PER_LOAD = 20000
@@ -36,7 +35,9 @@ def allocation(job: Job) -> str:
 
 def job_columns(job: Job) -> Columns:
     """With no association, so that slurmdbd names the owner by uid."""
+    array_id, task = job.array or (0, NOT_SET)
     return {
+        "id_array_job": array_id, "id_array_task": task,
         "job_db_inx": job.id, "id_job": job.id, "job_name": job.name, "account": job.account,
         "id_assoc": 0, "id_user": FIRST_UID + job.user, "id_group": 100, "id_qos": 1,
         "id_resv": 0, "id_wckey": 0, "het_job_id": 0, "het_job_offset": NOT_SET,

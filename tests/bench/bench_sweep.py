@@ -11,10 +11,9 @@ from polling import wait_for
 from processes import run
 from recorder import create_store, drain, last_sweep, running_recorder
 from store import Store
-from synthetic import ended_jobs
+from synthetic import JOBS_PER_SECOND, ended_jobs
 from table import Peer, Row
 
-JOBS_PER_SECOND = 1_000_000 / 86400
 USUAL_INTERVAL = 30
 OVERLAP = 300
 # A pass lists the overlap and two intervals. No job ends here, so they all go in the overlap.
