@@ -131,14 +131,18 @@ static void read_exit_status(json_object *status, struct record *record)
         return;
     record->signal = known_or(signal, 0);
     record->exit_code = known(signal) ? 0 : number(status, "return_code");
+    /* Before the status became a list, every exit code was reported as a success. */
+    if (json_object_is_type(at(status, "status"), json_type_string) &&
+        strcmp(json_text(status, "status"), "SUCCESS") == 0 && !has_state(record, "COMPLETED"))
+        record->exit_code = UNKNOWN;
 }
 
-/* Before 23.02 there is one number, whose top bit means per CPU. */
+/* Before 23.02 there is one number, whose top bit means per CPU. 22.05 drops that bit. */
 static const char *memory_request_kind(json_object *required)
 {
     if (known(nonzero(required, "memory_per_cpu")))
         return "cpu";
-    if (known(number(required, "memory_per_node")) || known(number(required, "memory")))
+    if (known(number(required, "memory_per_node")))
         return "node";
     int64_t flagged = signed_number(required, "memory");
     return known(flagged) && flagged < -2 ? "cpu" : NULL;

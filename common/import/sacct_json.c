@@ -105,6 +105,8 @@ static void read_meta(struct reader *reader)
 {
     json_object *meta = json_tokener_parse(reader->value->str);
     const char *release = json_text(meta, "Slurm.release");
+    if (!release)
+        release = json_text(meta, "slurm.release");
     g_auto(GStrv) parts = g_strsplit(release ? release : "", ".", 3);
     if (g_strv_length(parts) == 3) {
         int64_t version = 0;
