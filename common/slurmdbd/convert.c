@@ -117,6 +117,7 @@ void convert_details(struct run *run, const slurmdb_job_rec_t *job, struct names
     record->elapsed_seconds = job->elapsed;
     record->time_limit_seconds =
         known(nonzero(job->timelimit)) ? job->timelimit * INT64_C(60) : UNKNOWN;
+    run->task_mask = run_keep_text(run, job->array_task_str);
     run->eligible_time = nonzero(job->eligible);
     run->never_started = !known(record->start_time);
     convert_resources(run, job, names);
