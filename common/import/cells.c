@@ -8,7 +8,8 @@
 struct cells {
     GString *text, *joined, *complaint;
     GPtrArray *pieces;
-    bool quoted; /* so every delimiter is a real one */
+    bool quoted;    /* so every delimiter is a real one */
+    bool has_space; /* of any kind; most rows have none to trim or refuse */
 };
 
 /* Column i is the pieces from first[i] up to first[i + 1]. */
@@ -24,8 +25,12 @@ struct search {
 struct cells *cells_create(void)
 {
     struct cells *cells = g_new(struct cells, 1);
-    *cells = (struct cells){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
-                            g_ptr_array_new(), false};
+    *cells = (struct cells){g_string_new(NULL),
+                            g_string_new(NULL),
+                            g_string_new(NULL),
+                            g_ptr_array_new(),
+                            false,
+                            false};
     return cells;
 }
 
@@ -40,7 +45,12 @@ void cells_destroy(struct cells *cells)
 
 static char *find_delimiter(char *text, const char *delimiter)
 {
-    return delimiter[1] ? strstr(text, delimiter) : strchr(text, *delimiter);
+    if (delimiter[1])
+        return strstr(text, delimiter);
+    /* Cells are too short for strchr to pay. */
+    while (*text && *text != *delimiter)
+        text++;
+    return *text ? text : NULL;
 }
 
 /* The quote that ends a quoted field; NULL if the field is not properly quoted. */
@@ -94,11 +104,17 @@ static bool read_plainly(struct cells *cells, const struct layout *layout, struc
 {
     for (size_t i = 0; i < layout->count; i++) {
         const struct column *column = layout->columns[i];
-        const char *text = cell(column, cells->pieces->pdata[i]);
-        if (column &&
-            ((!column->free_text && strchr(text, '\n')) || !column_read(column, text, row))) {
+        char *piece = cells->pieces->pdata[i];
+        const char *text = cells->has_space ? cell(column, piece) : piece;
+        if (column && ((cells->has_space && !column->free_text && strchr(text, '\n')) ||
+                       !column_read(column, text, row))) {
             g_string_printf(cells->complaint, "'%.60s' is not a value of %s as sacct prints it",
                             text, column->name);
+            if (column_example(column))
+                g_string_append_printf(
+                    cells->complaint,
+                    ", like %s: export it again without SLURM_TIME_FORMAT or a spreadsheet",
+                    column_example(column));
             return false;
         }
     }
@@ -122,6 +138,14 @@ static void note_solution(struct search *search)
     }
 }
 
+static bool has_free_text_after(const struct layout *layout, size_t index)
+{
+    while (++index < layout->count)
+        if (layout->columns[index] && layout->columns[index]->free_text)
+            return true;
+    return false;
+}
+
 static void search_from(struct search *search, size_t index, size_t piece)
 {
     const GPtrArray *pieces = search->cells->pieces;
@@ -131,11 +155,14 @@ static void search_from(struct search *search, size_t index, size_t piece)
         search->first[index] = piece;
         if (column && column->free_text) {
             size_t last = pieces->len - (layout->count - index);
+            if (!has_free_text_after(layout, index))
+                piece = last;
             for (; piece <= last && search->tries++ < MOST_TRIES; piece++)
                 search_from(search, index + 1, piece + 1);
             return;
         }
-        if (strchr(pieces->pdata[piece], '\n') ||
+        const char *text = pieces->pdata[piece];
+        if (strchr(text, '\n') || (!*text && column && column->never_empty) ||
             !column_read(column, cell(column, pieces->pdata[piece]), &search->scratch))
             return;
     }
@@ -158,15 +185,14 @@ static void load(struct cells *cells, const char *text, size_t length)
 {
     g_string_truncate(cells->text, 0);
     g_string_append_len(cells->text, text, (gssize)length);
+    cells->has_space = strpbrk(cells->text->str, " \t\n\v\f\r") != NULL;
 }
 
 /* The other columns' types show which free-text columns the surplus delimiters are in. */
 static bool read_with_surplus(struct cells *cells, const struct layout *layout, const char *text,
                               size_t length, struct row *row)
 {
-    g_autofree struct search *search = g_new0(struct search, 1);
-    search->cells = cells;
-    search->layout = layout;
+    struct search *search = &(struct search){.cells = cells, .layout = layout};
     if (!cells->quoted)
         search_from(search, 0, 0);
     if (search->solutions == 0 || search->figure_differs || search->tries > MOST_TRIES) {

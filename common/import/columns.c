@@ -161,13 +161,13 @@ static const struct column columns[] = {
     {"QOS", as_text, .offset = IN(qos)},
     {"State", as_state, .offset = IN(state)},
     {"ExitCode", as_exit_status, .offset = IN(exit_status)},
-    {"Submit", as_time, .offset = IN(submit)},
+    {"Submit", as_time, IN(submit), .never_empty = true},
     {"Eligible", as_time, .offset = IN(eligible)},
     {"Start", as_time, .offset = IN(start)},
     {"End", as_time, .offset = IN(end)},
     {"Elapsed", as_duration, .offset = IN(elapsed)},
     {"ElapsedRaw", as_count, .offset = IN(elapsed)},
-    {"Suspended", as_duration, .offset = IN(suspended)},
+    {"Suspended", as_duration, IN(suspended), .never_empty = true},
     {"Planned", as_duration, .offset = IN(waited)},
     {"Reserved", as_duration, .offset = IN(waited)},
     {"Timelimit", as_duration, .offset = IN(time_limit)},
@@ -214,6 +214,17 @@ const struct column *column_named(const char *name)
         if (g_ascii_strcasecmp(name, columns[i].name) == 0)
             return &columns[i];
     return NULL;
+}
+
+const char *column_example(const struct column *column)
+{
+    if (column->read == as_time)
+        return "2026-03-01T10:00:00";
+    if (column->read == as_duration || column->read == as_cpu_time)
+        return "1-02:00:00";
+    if (column->read == as_count || column->read == as_minutes)
+        return "3600";
+    return column->read == as_size || column->read == as_memory_request ? "1500M" : NULL;
 }
 
 void row_clear(struct row *row)

@@ -41,10 +41,14 @@ struct column {
     size_t offset;
     bool free_text; /* users write it, so it may hold delimiters and newlines */
     bool is_usage;
+    bool never_empty; /* so a "||" in the free text before it is not this column */
 };
 
 /* By name, in any case. One that jobeff has never heard of is ignored too; then this is NULL. */
 const struct column *column_named(const char *name);
+
+/* How sacct prints the column's values, for a message; NULL if no example would help. */
+const char *column_example(const struct column *column);
 
 void row_clear(struct row *row);
 

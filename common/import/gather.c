@@ -8,6 +8,7 @@
 #define STEPS_IN_VIEW 200000
 #define SUMMARY_STEP (-1)
 #define MOST_RUNS_OF_A_JOB_IN_VIEW 100
+#define MOST_STEPS_IN_A_SPARE_RUN 16
 
 /* The rows with one job id. */
 struct job {
@@ -57,7 +58,11 @@ static void retire(struct gather *gather, struct job *job)
     for (guint i = 0; i < job->runs->len; i++) {
         struct run *run = job->runs->pdata[i];
         gather->steps -= run->steps->len;
-        g_ptr_array_add(gather->spare_runs, run);
+        /* A run keeps its room for steps, and in time every spare would be a large one. */
+        if (run->steps->len > MOST_STEPS_IN_A_SPARE_RUN)
+            run_destroy(run);
+        else
+            g_ptr_array_add(gather->spare_runs, run);
     }
     g_ptr_array_set_size(job->runs, 0);
     g_hash_table_remove(gather->jobs, job);
@@ -109,8 +114,21 @@ static int by_number(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
+static bool conflict(int64_t a, int64_t b)
+{
+    return known(a) && known(b) && a != b;
+}
+
 /* Slurm can list a step twice. Steps that only share a number, as after a spreadsheet has
  * turned 7.10 into 7.1, differ in their figures. */
+static bool are_one_step(const struct step *a, const struct step *b)
+{
+    return a->number == b->number && a->start_time == b->start_time &&
+           !islessgreater(a->cpu_seconds, b->cpu_seconds) &&
+           !conflict(a->memory_total, b->memory_total) &&
+           !conflict(a->memory_largest, b->memory_largest);
+}
+
 static void drop_repeated_steps(struct gather *gather, GArray *steps)
 {
     g_array_sort(steps, by_number);
@@ -120,13 +138,46 @@ static void drop_repeated_steps(struct gather *gather, GArray *steps)
     for (guint i = needless_summary; i < steps->len; i++) {
         const struct step *step = &g_array_index(steps, struct step, i),
                           *previous = kept ? &g_array_index(steps, struct step, kept - 1) : NULL;
-        if (!previous || previous->number != step->number ||
-            previous->start_time != step->start_time ||
-            islessgreater(previous->cpu_seconds, step->cpu_seconds))
+        if (!previous || !are_one_step(previous, step))
             g_array_index(steps, struct step, kept++) = *step;
     }
     gather->steps -= steps->len - kept;
     g_array_set_size(steps, kept);
+}
+
+/* A run has one script. Two mean that rows without times were put in another order. */
+static bool has_two_scripts(const GArray *steps)
+{
+    for (guint i = 1; i < steps->len; i++) {
+        const struct step *step = &g_array_index(steps, struct step, i);
+        if (step->kind == STEP_SCRIPT && step->number == step[-1].number)
+            return true;
+    }
+    return false;
+}
+
+static void settle_steps(struct gather *gather, const struct job *job)
+{
+    bool several = job->runs->len > 1, mixed_up = false;
+    if (several)
+        move_steps_to_their_runs(job);
+    for (guint i = 0; i < job->runs->len; i++) {
+        const struct run *run = job->runs->pdata[i];
+        if (!run->job.id)
+            continue;
+        drop_repeated_steps(gather, run->steps);
+        mixed_up |= several && has_two_scripts(run->steps);
+    }
+    if (!mixed_up)
+        return;
+    import_refuse_row(gather->import, job->first_line,
+                      "this job ran several times, and nothing says which run its steps are of: "
+                      "keep sacct's order of rows, or add the Start and End columns");
+    for (guint i = 0; i < job->runs->len; i++) {
+        struct run *run = job->runs->pdata[i];
+        gather->steps -= run->steps->len;
+        g_array_set_size(run->steps, 0);
+    }
 }
 
 static bool follows_resize(const struct gather *gather, const struct record *job,
@@ -152,15 +203,13 @@ static void note_strays(struct gather *gather, const struct job *job, guint coun
 
 static bool pass_on(struct gather *gather, struct job *job, GError **error)
 {
-    if (job->runs->len > 1)
-        move_steps_to_their_runs(job);
+    settle_steps(gather, job);
     for (guint i = 0; i < job->runs->len && !*error; i++) {
         struct run *run = job->runs->pdata[i];
         if (job->awaits_row)
             note_strays(gather, job, run->steps->len);
         if (!run->job.id)
             continue;
-        drop_repeated_steps(gather, run->steps);
         run->follows_resize = follows_resize(gather, &run->job, i ? job->runs->pdata[i - 1] : NULL);
         import_run(gather->import, run, &gather->import->site, error);
     }

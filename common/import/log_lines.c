@@ -11,7 +11,8 @@
 static bool read_notes(json_object *list, int64_t *notes)
 {
     for (size_t i = 0; i < json_object_array_length(list); i++) {
-        int bit = note_named(json_object_get_string(json_object_array_get_idx(list, i)));
+        const char *name = json_object_get_string(json_object_array_get_idx(list, i));
+        int bit = name ? note_named(name) : -1;
         if (bit < 0)
             return false;
         *notes |= 1 << bit;

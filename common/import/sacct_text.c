@@ -40,11 +40,11 @@ static bool refuse_partial(struct reader *reader, GError **error)
 {
     if (reader->partial_lines == 0)
         return true;
-    read_row(reader, reader->partial->str, reader->partial->len);
+    enum fit fit = read_row(reader, reader->partial->str, reader->partial->len);
     bool has_id = cells_find_id(reader->cells, &reader->layout, &reader->row);
     reader->partial_lines = 0;
     /* With free text last, a row that looked whole may have had more lines. */
-    if (reader->name_may_go_on && !has_id) {
+    if (reader->name_may_go_on && fit == TOO_SHORT && !has_id) {
         if (last_column(&reader->layout)->read)
             gather_extend_name(reader->gather, reader->partial->str);
         return true;

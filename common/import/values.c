@@ -4,6 +4,8 @@
 #include <time.h>
 
 #define MOST_DIGITS 20
+#define DIGITS_THAT_FIT 18 /* in an int64_t */
+#define DAYS_BEFORE_1970 719469
 #define LARGEST_VALUE 0x1p62
 #define QUARTER_HOUR 900
 #define FIRST_EPOCH \
@@ -13,12 +15,15 @@
 static const char *read_digits(const char *text, double *value)
 {
     const char *at = text;
-    for (*value = 0; g_ascii_isdigit(*at) && at - text < MOST_DIGITS; at++)
+    int64_t whole = 0;
+    for (; *at >= '0' && *at <= '9' && at - text < DIGITS_THAT_FIT; at++)
+        whole = whole * 10 + (*at - '0');
+    for (*value = (double)whole; g_ascii_isdigit(*at) && at - text < MOST_DIGITS; at++)
         *value = *value * 10 + (*at - '0');
     return at > text ? at : NULL;
 }
 
-static const char *read_decimal(const char *text, char point, double *value)
+static const char *read_decimal(const char *text, int point, double *value)
 {
     double fraction;
     text = read_digits(text, value);
@@ -36,9 +41,13 @@ static const char *read_scaled(const char *text, double step, double bare_unit, 
 {
     static const char units[] = "KMGTP";
     double value;
+    const char *start = text;
     if (!(text = read_decimal(text, '.', &value)))
         return NULL;
     const char *unit = *text ? strchr(units, *text) : NULL;
+    /* sacct prints two decimals at most; 1.000 is a thousand in many spreadsheets. */
+    if (!unit && text - start > 4 && text[-4] == '.')
+        return NULL;
     for (const char *each = units; unit && each <= unit; each++)
         value *= step;
     value *= unit ? 1 : bare_unit;
@@ -94,13 +103,22 @@ bool read_duration(const char *text, double *seconds)
     return *seconds < 1e15;
 }
 
+/* As timegm, which takes a lock and searches. Years begin in March, so leap days come last. */
+static int64_t as_if_utc(const struct tm *time)
+{
+    int64_t year = time->tm_year + 1900 - (time->tm_mon < 2), month = (time->tm_mon + 10) % 12;
+    int64_t days = year * 365 + year / 4 - year / 100 + year / 400 + (month * 153 + 2) / 5 +
+                   time->tm_mday - DAYS_BEFORE_1970;
+    return ((days * 24 + time->tm_hour) * 60 + time->tm_min) * 60 + time->tm_sec;
+}
+
 /* mktime is slow, and a zone's offset changes only on a quarter hour. */
 static int64_t from_local(struct tm *local)
 {
     static _Thread_local struct {
         int64_t quarter, offset;
     } cache[1024];
-    int64_t naive = timegm(local), quarter = naive / QUARTER_HOUR;
+    int64_t naive = as_if_utc(local), quarter = naive / QUARTER_HOUR;
     size_t slot = (size_t)quarter % G_N_ELEMENTS(cache);
     if (cache[slot].quarter != quarter) {
         local->tm_isdst = -1;
@@ -176,9 +194,11 @@ bool read_tres(const char *text, bool usage, struct tres *tres)
         if (end - text >= (ptrdiff_t)sizeof entry)
             return false;
         *(char *)mempcpy(entry, text, (size_t)(end - text)) = '\0';
-        char *value = strrchr(entry, '=');
-        if (!value)
+        /* Searching the fresh copy would stall on the stores that made it. */
+        const char *equals = memrchr(text, '=', (size_t)(end - text));
+        if (!equals)
             return false;
+        char *value = entry + (equals - text);
         *value++ = '\0';
         int64_t count;
         if (read_tres_count(entry, value, usage, &count))
