@@ -114,6 +114,7 @@ reader_jobeff_LDADD = $(LDADD) $(SMARTCOLS_LIBS)
 if HAVE_CUNIT
 check_PROGRAMS = tests/unit/unit-tests
 tests_unit_unit_tests_SOURCES = \
+	tests/unit/formulas_property_test.c \
 	tests/unit/formulas_test.c \
 	tests/unit/main.c \
 	tests/unit/store_test.c \
