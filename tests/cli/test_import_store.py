@@ -47,7 +47,8 @@ def test_importing_again_adds_nothing(store, without):
 
 @pytest.mark.parametrize("order", [list, reversed])
 def test_the_richer_file_wins_and_the_poorer_fills_gaps(store, order):
-    with_steps = sacct(TRESUsageInTot="") + b"7.batch|alpha|COMPLETED|||01:00:00|2|01:00:00|mem=1G\n"
+    step = b"7.batch|alpha|COMPLETED|||01:00:00|2|01:00:00|mem=1G\n"
+    with_steps = sacct(TRESUsageInTot="") + step
     for content in order([with_steps, sacct(TotalCPU="59:00.000", User="ann")]):
         put(store, content)
     assert stored(store, "cpu_seconds", "user") == [(3600, "ann")]
