@@ -14,7 +14,7 @@ from synthetic import JOBS_PER_SECOND, ended_jobs
 from table import Peer, Row
 
 JOBS = scaled(100_000)
-# sacct --json needs gigabytes for more.
+# sacct --json builds its whole answer in memory.
 JSON_JOBS = scaled(2000)
 REPEATS = 3
 OUTPUT = Path("/var/tmp/printed")
