@@ -14,15 +14,25 @@ def runs_of(records: list[Record]) -> list[Run]:
     return sorted((record["job_id"], record["submit_time"]) for record in records)
 
 
+def sacct(*options: str) -> list[list[str]]:
+    listing = run("env", "SLURM_TIME_FORMAT=%s", "sacct", "--duplicates", "--allusers",
+                  "--allocations", "--starttime=now-1days", "--endtime=now+1minutes", "--noheader",
+                  "--parsable2", "--format=JobIDRaw,Submit,End,State", *options).stdout
+    return [line.split("|") for line in listing.splitlines()]
+
+
 def accounted_runs() -> list[Run]:
     """The job id and submit time of each run that has ended, according to slurmdbd."""
-    listing = run("env", "SLURM_TIME_FORMAT=%s", "sacct", "--duplicates", "--allusers",
-                  "--allocations", "--starttime=now-1days", "--noheader", "--parsable2",
-                  # By state, sacct also lists jobs whose start message a controller lost.
-                  "--state=CD,CA,F,TO,NF,RQ,OOM", "--endtime=now+1minutes",
-                  "--format=JobIDRaw,Submit,End").stdout
-    rows = (line.split("|") for line in listing.splitlines())
-    return sorted((int(job), int(submit)) for job, submit, end in rows if end.isdigit())
+    # Only by state does sacct list a job whose start message a controller lost.
+    rows = sacct() + sacct("--state=CD,CA,F,TO,NF,RQ,OOM,PR,BF,DL,RS")
+    return sorted({(int(job), int(submit)) for job, submit, end, _ in rows if end.isdigit()})
+
+
+def describe_difference(store: Store) -> str:
+    jobs = {job for job, _ in set(accounted_runs()) ^ set(runs_of(store.rows()))}
+    stored = [(row["id"], row["job_id"], row["submit_time"], row["end_time"], row["state"])
+              for row in store.rows() if row["job_id"] in jobs]
+    return f"stored: {stored}; accounted: {[row for row in sacct() if int(row[0]) in jobs]}"
 
 
 def rotated_records(store: Store) -> list[Record]:
@@ -45,6 +55,6 @@ def assert_agreement(store: Store, timeout: float) -> None:
                  timeout, interval=0.2)
     accounted = accounted_runs()
     assert accounted
-    assert runs_of(store.rows()) == accounted
+    assert runs_of(store.rows()) == accounted, describe_difference(store)
     assert logged_runs(store) == accounted
     assert store.log.read_bytes()[-1:] in (b"", b"\n")
