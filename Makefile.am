@@ -35,6 +35,7 @@ common_libjobeff_a_SOURCES = \
 	common/import/json_job.c common/import/json_job.h \
 	common/import/layout.c common/import/layout.h \
 	common/import/log_lines.c \
+	common/import/pieces.c common/import/pieces.h \
 	common/import/resizes.c common/import/resizes.h \
 	common/import/row_to_run.c common/import/row_to_run.h \
 	common/import/sacct_json.c \

@@ -20,7 +20,7 @@ static const struct state {
 
 static bool is(const char *word, const char *text, size_t length)
 {
-    return strlen(word) == length && g_ascii_strncasecmp(word, text, length) == 0;
+    return strncasecmp(word, text, length) == 0 && !word[length];
 }
 
 const char *state_named(const char *text, size_t length)

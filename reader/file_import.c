@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define RUNS_PER_PROGRESS 64
 #define MOST_COMPLAINTS 1000
 
 struct reading {
@@ -28,7 +29,8 @@ static bool take(void *context, const struct record *record, enum origin origin,
                      record->cluster);
         reading->assumed_cluster = NULL;
     }
-    progress_show("%" PRId64 " runs read", ++reading->runs);
+    if (++reading->runs % RUNS_PER_PROGRESS == 0)
+        progress_show("%" PRId64 " runs read", reading->runs);
     return writer_add(reading->writer, record, origin) || fail(error, "storing failed");
 }
 

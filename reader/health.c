@@ -153,11 +153,9 @@ bool health_verify(struct health *health, struct window window, GError **error)
     bool compared = comparison.store && compare(&comparison, window, error);
     store_close(comparison.store);
     if (health->missing->len > 0)
-        health_add_problem(
-            health, true,
-            "run jobeff import --slurmdbd with the same -S and -E",
-            "%u run%s in slurmdbd, but not in the store", health->missing->len,
-            health->missing->len == 1 ? " is" : "s are");
+        health_add_problem(health, true, "run jobeff import --slurmdbd with the same -S and -E",
+                           "%u run%s in slurmdbd, but not in the store", health->missing->len,
+                           health->missing->len == 1 ? " is" : "s are");
     return compared;
 }
 

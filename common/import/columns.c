@@ -7,8 +7,6 @@
 /* Some sacct releases let the flag for "per CPU" leak into the number of MiB. */
 #define LEAKED_PER_CPU_FLAG (MIB << 31)
 
-#define NAMED_STEPS (INT64_C(1) << 60)
-
 static bool is_one_of(const char *text, const char *const *words)
 {
     while (*words && !g_ascii_isdigit(*text) && g_ascii_strcasecmp(text, *words) != 0)
@@ -39,14 +37,14 @@ static bool read_step(const char *text, struct row_id *id)
                  {"TBD", STEP_SRUN}};
     for (int i = 0; i < (int)G_N_ELEMENTS(named); i++) {
         if (g_ascii_strcasecmp(text, named[i].name) == 0) {
-            id->step = NAMED_STEPS + i;
+            id->step = i; /* in the order that sacct prints them */
             id->step_kind = named[i].kind;
             return true;
         }
     }
     struct job_id step; /* 3, or 3+1 for part of a heterogeneous step */
     text = job_id_parse(text, &step);
-    id->step = (step.base << 16) + step.part + 1;
+    id->step = (step.base + 1) * STEP_ZERO + step.part + 1;
     return text && !*text && step.separator != '_';
 }
 
@@ -72,6 +70,10 @@ static bool as_exit_status(const char *text, void *member)
 {
     int64_t *status = member;
     char *end;
+    if (strcmp(text, "0:0") == 0) {
+        status[0] = status[1] = 0;
+        return true;
+    }
     status[0] = g_ascii_strtoll(text, &end, 10);
     if (!g_ascii_isdigit(*text) || *end != ':' || !g_ascii_isdigit(end[1]))
         return false;
@@ -250,4 +252,23 @@ bool column_read(const struct column *column, const char *text, struct row *row)
 {
     return !*text || !column || !column->read ||
            column->read(text, G_STRUCT_MEMBER_P(row, column->offset));
+}
+
+bool column_read_again(const struct column *column, const char *text, struct last_value *last,
+                       struct row *row)
+{
+    if (!*text || (column->read != as_time && column->read != as_resources))
+        return column_read(column, text, row);
+    if (last->column != column || strcmp(text, last->text) != 0) {
+        bool understood = column->read(text, &last->value);
+        last->column =
+            understood && memccpy(last->text, text, '\0', sizeof last->text) ? column : NULL;
+        if (!understood)
+            return false;
+    }
+    if (column->read == as_time)
+        G_STRUCT_MEMBER(int64_t, row, column->offset) = last->value.time;
+    else
+        G_STRUCT_MEMBER(struct tres, row, column->offset) = last->value.resources;
+    return true;
 }

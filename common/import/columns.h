@@ -5,6 +5,7 @@
 #include "common/tres.h"
 
 #define NOT_A_STEP (-1)
+#define STEP_ZERO (1 << 16) /* named steps come before it */
 
 /* A time that sacct says there is none of, as against a column that is missing or empty. */
 #define NO_TIME (-1)
@@ -54,3 +55,17 @@ void row_clear(struct row *row);
 
 /* False if the text cannot be a value of the column. An empty text leaves the row as it is. */
 bool column_read(const struct column *column, const char *text, struct row *row);
+
+/* A job's rows mostly repeat its times and allocation. Starts zeroed. */
+struct last_value {
+    const struct column *column;
+    char text[128];
+    union {
+        int64_t time;
+        struct tres resources;
+    } value;
+};
+
+/* As column_read, but takes a costly value from `last` when the text is the same. */
+bool column_read_again(const struct column *column, const char *text, struct last_value *last,
+                       struct row *row);

@@ -29,6 +29,7 @@ struct gather {
     size_t steps;
     bool overflowed, warned;
     struct run *last_named;
+    const char *last_cluster; /* interned */
 };
 
 static guint hash_job(const void *key)
@@ -131,7 +132,12 @@ static bool are_one_step(const struct step *a, const struct step *b)
 
 static void drop_repeated_steps(struct gather *gather, GArray *steps)
 {
-    g_array_sort(steps, by_number);
+    bool ascending = true;
+    for (guint i = 1; i < steps->len; i++)
+        ascending &= g_array_index(steps, struct step, i - 1).number <
+                     g_array_index(steps, struct step, i).number;
+    if (!ascending)
+        g_array_sort(steps, by_number);
     guint kept = 0;
     bool needless_summary =
         steps->len > 1 && g_array_index(steps, struct step, 0).number == SUMMARY_STEP;
@@ -239,14 +245,16 @@ static struct job *add_job(struct gather *gather, const struct job *key, int64_t
     return job;
 }
 
-static struct job key_of(const struct row *row)
+static struct job key_of(struct gather *gather, const struct row *row)
 {
-    return (struct job){.id = row_id(row)->job, .cluster = g_intern_string(row->cluster)};
+    if (g_strcmp0(row->cluster, gather->last_cluster) != 0)
+        gather->last_cluster = g_intern_string(row->cluster);
+    return (struct job){.id = row_id(row)->job, .cluster = gather->last_cluster};
 }
 
-static bool has_job_row(const struct gather *gather, const struct row *row)
+static bool has_job_row(struct gather *gather, const struct row *row)
 {
-    struct job key = key_of(row);
+    struct job key = key_of(gather, row);
     const struct job *job = g_hash_table_lookup(gather->jobs, &key);
     return job && !job->awaits_row;
 }
@@ -255,7 +263,7 @@ static bool has_job_row(const struct gather *gather, const struct row *row)
 static struct run *run_for(struct gather *gather, const struct row *row, bool is_step, int64_t line,
                            GError **error)
 {
-    struct job key = key_of(row);
+    struct job key = key_of(gather, row);
     struct job *job = g_hash_table_lookup(gather->jobs, &key);
     gather->last_named = NULL;
     if (job && !is_step && job->runs->len >= MOST_RUNS_OF_A_JOB_IN_VIEW) {
@@ -289,7 +297,8 @@ bool gather_row(struct gather *gather, const struct row *row, bool has_usage_col
         return false;
     bool usage_expected = has_usage_columns && gather->import->site.gatherer != GATHERER_NONE;
     if (is_step) {
-        row_to_step(row, id->step_kind, usage_expected, run)->number = MAX(id->step, 0);
+        row_to_step(row, id->step_kind, usage_expected, run)->number =
+            id->step == NOT_A_STEP ? STEP_ZERO : id->step;
     } else if (!row_is_finished(row)) {
         gather->import->unfinished_jobs++;
     } else {

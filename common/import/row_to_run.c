@@ -130,7 +130,8 @@ struct step *row_to_step(const struct row *row, enum step_kind kind, bool usage_
         step->end_time = step->start_time + row->elapsed;
     step->tasks = positive_or(row->tasks, UNKNOWN);
     step->nodes = positive_or(row->allocation.nodes, positive_or(row->nodes, UNKNOWN));
-    step->node_list = run_keep_text(run, row->node_list);
+    if (run->job.nodes != 1) /* it only serves to find nodes without steps */
+        step->node_list = run_keep_text(run, row->node_list);
     step->memory_largest = row->largest_rss;
     step->memory_average = known_or(row->usage_average.memory, row->average_rss);
     step->cpu_seconds = cpu_seconds(row);

@@ -184,6 +184,12 @@ static bool read_tres_count(const char *name, const char *text, bool usage, int6
     return end && !*end;
 }
 
+/* Of usage, only cpu, mem and gres/... matter. */
+static bool is_unused_figure(const char *entry)
+{
+    return *entry != 'c' && *entry != 'm' && *entry != 'g';
+}
+
 bool read_tres(const char *text, bool usage, struct tres *tres)
 {
     static const char *const unmeasured[] = {"NONE", "INVALID", "UNLIMITED", "INFINITE", "inf",
@@ -191,6 +197,8 @@ bool read_tres(const char *text, bool usage, struct tres *tres)
     for (const char *end; *text; text = *end ? end + 1 : end) {
         char entry[256];
         end = strchrnul(text, ',');
+        if (usage && is_unused_figure(text))
+            continue;
         if (end - text >= (ptrdiff_t)sizeof entry)
             return false;
         *(char *)mempcpy(entry, text, (size_t)(end - text)) = '\0';

@@ -57,8 +57,10 @@ static bool insert(struct store *store, const struct record *record, enum origin
     sqlite3_stmt *statement = database_statement(store, INSERT, error);
     if (!statement)
         return false;
+    sqlite3_clear_bindings(statement);
     for (int i = 0; i < FIELD_COUNT; i++)
-        database_bind_field(statement, i + 1, record, &record_fields[i]);
+        if (field_is_known(record, &record_fields[i]))
+            database_bind_field(statement, i + 1, record, &record_fields[i]);
     identity_add(store, statement, FIELD_COUNT + 1, record);
     sqlite3_bind_int(statement, FIELD_COUNT + 3, (int)origin);
     sqlite3_bind_int(statement, FIELD_COUNT + 4, logged);

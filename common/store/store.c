@@ -13,7 +13,8 @@
 #define BUSY_RETRY_MS 2
 
 /* The log must never be ahead of the database, even after a power cut: hence FULL. */
-static const char WRITER_SETTINGS[] = "PRAGMA journal_mode = WAL;"
+static const char WRITER_SETTINGS[] = "PRAGMA page_size = 8192;"
+                                      "PRAGMA journal_mode = WAL;"
                                       "PRAGMA synchronous = FULL;"
                                       "PRAGMA journal_size_limit = 67108864;"
                                       "PRAGMA cache_size = -8192;";
@@ -159,7 +160,7 @@ void store_close(struct store *store)
 
 bool store_use_more_memory(struct store *store, GError **error)
 {
-    return database_execute(store, "PRAGMA cache_size = -24576; PRAGMA wal_autocheckpoint = 12000",
+    return database_execute(store, "PRAGMA cache_size = -24576; PRAGMA wal_autocheckpoint = 6000",
                             error);
 }
 

@@ -13,7 +13,7 @@ from polling import wait_for
 from processes import run
 from trial import Trial, frozen, kill
 
-PAGE_SIZE = 4096
+PAGE_SIZE = 8192
 
 
 def test_disk_full(trial: Trial, tmp_path: Path) -> None:
