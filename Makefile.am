@@ -3,6 +3,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla $
 AM_CPPFLAGS = -include config.h $(SLURM_CFLAGS) \
 	-DRECORDER_PATH='"$(sbindir)/jobeff-recorder"' \
 	-DDEFAULT_STORE_DIR='"$(storedir)"' \
+	-DSOURCE_DIR='"$(srcdir)"' \
 	-DSLURM_CONF_DIR='"$(slurmconfdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(SANITIZERS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
@@ -25,6 +26,7 @@ common_libjobeff_a_SOURCES = \
 	common/settings.c common/settings.h \
 	common/slurm_compat.h \
 	common/state.c common/state.h \
+	common/totals.c common/totals.h \
 	common/tres.c common/tres.h \
 	common/version.h \
 	common/import/cells.c common/import/cells.h \
@@ -47,11 +49,15 @@ common_libjobeff_a_SOURCES = \
 	common/slurmdbd/nodes.c common/slurmdbd/nodes.h \
 	common/slurmdbd/walk.c common/slurmdbd/walk.h \
 	common/store/database.c common/store/database.h \
+	common/store/gpu_types.c common/store/gpu_types.h \
 	common/store/heartbeat.c common/store/heartbeat.h \
 	common/store/identity.c common/store/identity.h \
 	common/store/log.c common/store/log.h \
 	common/store/put.c \
 	common/store/query.c common/store/query.h \
+	common/store/rollup_layout.h \
+	common/store/rollup_read.c common/store/rollup_read.h \
+	common/store/rollup_write.c common/store/rollup_write.h \
 	common/store/schema.c common/store/schema.h \
 	common/store/store.c common/store/store.h
 
@@ -81,6 +87,7 @@ plugin_recorder_jobeff_recorder_SOURCES = \
 
 bin_PROGRAMS = reader/jobeff
 reader_jobeff_SOURCES = \
+	reader/advise.c \
 	reader/backfill.c reader/backfill.h \
 	reader/commands.h \
 	reader/delimited.c reader/delimited.h \
@@ -97,6 +104,8 @@ reader_jobeff_SOURCES = \
 	reader/options.c reader/options.h \
 	reader/output.c reader/output.h \
 	reader/progress.c reader/progress.h \
+	reader/prometheus.c reader/prometheus.h \
+	reader/report.c \
 	reader/show.c \
 	reader/show_array.c reader/show_array.h \
 	reader/show_job.c reader/show_job.h \
@@ -109,8 +118,33 @@ reader_jobeff_SOURCES = \
 	reader/where.c reader/where.h \
 	reader/where_value.c reader/where_value.h \
 	reader/window.c reader/window.h \
-	reader/writer.c reader/writer.h
+	reader/writer.c reader/writer.h \
+	reader/advice/advice.c reader/advice/advice.h \
+	reader/advice/compute_rules.c \
+	reader/advice/history.c reader/advice/history.h \
+	reader/advice/memory_rules.c \
+	reader/advice/rules.h \
+	reader/advice/search.c reader/advice/search.h \
+	reader/advice/time_rules.c \
+	reader/advice/wording.c reader/advice/wording.h \
+	reader/html/assets.c reader/html/assets.h \
+	reader/html/content.c reader/html/content.h \
+	reader/html/page.c reader/html/page.h \
+	reader/report/details.c reader/report/details.h \
+	reader/report/metrics.c reader/report/metrics.h \
+	reader/report/peaks.c \
+	reader/report/percentiles.c \
+	reader/report/period.c reader/report/period.h \
+	reader/report/plan.c reader/report/plan.h \
+	reader/report/row.c reader/report/row.h \
+	reader/report/summary.c reader/report/summary.h \
+	reader/report/worst.c
 reader_jobeff_LDADD = $(LDADD) $(SMARTCOLS_LIBS)
+
+# The assembler puts these into the reader.
+HTML_ASSETS = reader/html/page.css reader/html/page.js vendor/uplot/LICENSE \
+	vendor/uplot/uPlot.iife.min.js vendor/uplot/uPlot.min.css
+reader/html/assets.$(OBJEXT): $(HTML_ASSETS)
 
 if HAVE_CUNIT
 check_PROGRAMS = tests/unit/unit-tests
@@ -162,7 +196,7 @@ install-data-local:
 		echo "Create $(storedir) for SlurmUser with mode 2750, or set JobCompLoc." >&2; \
 	fi
 
-EXTRA_DIST = COPYING README.md CHANGELOG.md docs etc/jobeff-recorder.service.in \
+EXTRA_DIST = $(HTML_ASSETS) COPYING README.md CHANGELOG.md docs etc/jobeff-recorder.service.in \
 	etc/jobeff.logrotate.in
 
 # For scripts/lint, which gives the files.

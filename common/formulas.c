@@ -13,11 +13,6 @@ static const struct step *step_at(const struct run *run, guint index)
     return &g_array_index(run->steps, struct step, index);
 }
 
-static double real(int64_t value)
-{
-    return known(value) ? (double)value : NAN;
-}
-
 /* Six decimals survive JSON unchanged, so the log and the database agree exactly. */
 static double rounded(double value)
 {
@@ -174,7 +169,8 @@ static void measure_gpus(struct record *record, const struct run *run, const str
     if (memory != 0 || !is_short(record))
         record->gpu_memory_peak_bytes = memory;
     if ((percent != 0 || !is_short(record)) && !gpu_type_is_mig(record->gpu_type))
-        record->gpu_utilization_peak = at_most(ratio(real(percent), 100 * real(record->gpus)), 1);
+        record->gpu_utilization_peak =
+            at_most(ratio(as_real(percent), 100 * as_real(record->gpus)), 1);
 }
 
 static int64_t most_tasks(const struct run *run)
@@ -217,7 +213,7 @@ static bool was_killed(const struct record *record)
 
 double record_cores(const struct record *record)
 {
-    return real(record->cpus) / (double)positive_or(record->threads_per_core, 1);
+    return as_real(record->cpus) / (double)positive_or(record->threads_per_core, 1);
 }
 
 static void measure_cpu(struct record *record, const struct run *run, const struct site *site)
@@ -230,7 +226,7 @@ static void measure_cpu(struct record *record, const struct run *run, const stru
     if (some_node_ran_no_step(run, record->nodes))
         record->notes |= NOTE_NODES_UNMEASURED;
     /* Elapsed time is cut to whole seconds, hence the extra one. */
-    if (record->cpu_seconds > 1.05 * (real(record->elapsed_seconds) + 1) * real(record->cpus))
+    if (record->cpu_seconds > 1.05 * (as_real(record->elapsed_seconds) + 1) * as_real(record->cpus))
         record->notes |= NOTE_CPU_OVER_ALLOCATION;
 }
 
@@ -254,14 +250,15 @@ static void derive(struct record *record)
     record->notes &= ~NOTE_GPU_UNMEASURED;
     if (record->gpus > 0 && isnan(record->gpu_utilization_peak))
         record->notes |= NOTE_GPU_UNMEASURED;
-    double elapsed = real(record->elapsed_seconds);
+    double elapsed = as_real(record->elapsed_seconds);
     double core_seconds = elapsed * record_cores(record);
-    record->cpu_efficiency = ratio(record->cpu_seconds, elapsed * real(record->cpus));
+    record->cpu_efficiency = ratio(record->cpu_seconds, elapsed * as_real(record->cpus));
     record->core_efficiency = at_most(ratio(record->cpu_seconds, core_seconds), 1);
     if (!isnan(record->core_efficiency))
         record->idle_core_seconds = rounded(fmax(0, core_seconds - record->cpu_seconds));
-    record->memory_efficiency = ratio(real(record->memory_peak_bytes), real(record->memory_bytes));
-    record->time_efficiency = ratio(elapsed, real(record->time_limit_seconds));
+    record->memory_efficiency =
+        ratio(as_real(record->memory_peak_bytes), as_real(record->memory_bytes));
+    record->time_efficiency = ratio(elapsed, as_real(record->time_limit_seconds));
 }
 
 struct record record_from_run(const struct run *run, const struct site *site)

@@ -49,3 +49,10 @@ int note_named(const char *code)
             return bit;
     return -1;
 }
+
+void append_key_part(GString *key, const char *text)
+{
+    g_string_append_c(key, text ? '\xff' : '\xfe');
+    for (; text && *text; text++)
+        g_string_append_c(key, *text);
+}

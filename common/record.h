@@ -9,6 +9,9 @@
 
 #define RECORD_SCHEMA 1
 
+/* Later than any time that a record may have. */
+#define END_OF_TIME (INT64_C(1) << 38)
+
 /* Unknown is UNKNOWN in an integer, NAN in a real and NULL in a text. */
 #define UNKNOWN INT64_MIN
 
@@ -158,6 +161,9 @@ void record_clear(struct record *record);
 /* Points the record's texts at copies in `texts`. */
 void record_keep_texts(struct record *record, GStringChunk *texts);
 
+/* Adds a text to a key of several, between bytes that valid UTF-8 never has. */
+void append_key_part(GString *key, const char *text);
+
 /* Copies one field. */
 void record_copy_field(struct record *to, const struct record *from, const struct field *field);
 
@@ -169,6 +175,11 @@ static inline bool known(int64_t value)
 static inline int64_t known_or(int64_t value, int64_t fallback)
 {
     return known(value) ? value : fallback;
+}
+
+static inline double as_real(int64_t value)
+{
+    return known(value) ? (double)value : NAN;
 }
 
 static inline int64_t positive_or(int64_t value, int64_t fallback)
@@ -208,4 +219,11 @@ static inline bool field_is_known(const void *record, const struct field *field)
     default:
         return FIELD_TEXT(record, field) != NULL;
     }
+}
+
+/* Of any field but a text. */
+static inline double field_as_real(const void *record, const struct field *field)
+{
+    return field_storage(field) == AS_REAL ? FIELD_REAL(record, field)
+                                           : as_real(FIELD_INTEGER(record, field));
 }

@@ -12,9 +12,11 @@ static const struct setting {
     size_t offset;
     bool is_text;
     double standard, least, most;
-} known_settings[] = {
-    {"Store", offsetof(struct settings, store), .is_text = true},
-    {"SweepSeconds", offsetof(struct settings, sweep_seconds), false, 30, 1, 86400},
+} known_settings[] = {{"Store", offsetof(struct settings, store), .is_text = true},
+#define X(member, key, standard, least, most) \
+    {key, offsetof(struct settings, member), false, standard, least, most},
+                      NUMERIC_SETTINGS(X)
+#undef X
 };
 
 static bool assign(struct settings *settings, const struct setting *setting, const char *value,

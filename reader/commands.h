@@ -3,6 +3,8 @@
 
 #include "reader/options.h"
 
+bool command_advise(const struct options *options, GError **error);
+bool command_report(const struct options *options, GError **error);
 bool command_import(const struct options *options, GError **error);
 bool command_list(const struct options *options, GError **error);
 bool command_show(const struct options *options, GError **error);

@@ -28,11 +28,9 @@ static const char *const sacct_names[][2] = {
 
 char *field_heading(const struct field *field)
 {
-    static const char *const shorter[][2] = {{"_EFFICIENCY", "_EFF"},
-                                             {"_SECONDS", ""},
-                                             {"_BYTES", ""},
-                                             {"MEMORY", "MEM"},
-                                             {"UTILIZATION", "UTIL"}};
+    static const char *const shorter[][2] = {
+        {"_EFFICIENCY", "_EFF"}, {"_SECONDS", ""}, {"_BYTES", ""},       {"MEMORY", "MEM"},
+        {"UTILIZATION", "UTIL"}, {"_HOURS", "_H"}, {"PREVIOUS", "PREV"}, {"REQUESTED", "REQ"}};
     GString *text = g_string_ascii_up(g_string_new(field->name));
     for (size_t i = 0; i < G_N_ELEMENTS(shorter); i++)
         g_string_replace(text, shorter[i][0],

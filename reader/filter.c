@@ -64,7 +64,8 @@ bool filter_ids(const struct options *options, GArray *ids, GError **error)
 
 static void require_any(struct query *query, enum field_id field, char **values)
 {
-    g_string_append_printf(query->conditions, "\"%s\" IN (NULL", record_fields[field].name);
+    query_append_column(query, &record_fields[field]);
+    g_string_append(query->conditions, " IN (NULL");
     for (; *values; values++) {
         g_string_append_c(query->conditions, ',');
         query_append_text(query, *values);
@@ -89,11 +90,24 @@ static void require_users(struct query *query, const char *list)
     for (char **user = users; *user; user++) {
         int64_t uid;
         if (g_ascii_string_to_signed(*user, 10, 0, UINT32_MAX, &uid, NULL)) {
+            query->tested[FIELD_uid] = true;
             g_string_append(query->conditions, " OR uid = ");
             query_append_integer(query, uid);
         }
     }
     g_string_append_c(query->conditions, ')');
+    query->narrow = true;
+}
+
+/* Naming the accounts' users lets the index of users serve for accounts too. */
+static void require_accounts(struct query *query, const char *list)
+{
+    require_listed(query, FIELD_account, list);
+    g_string_append(
+        query->conditions,
+        " AND (\"user\" IS NULL OR \"user\" IN (SELECT \"user\" FROM rollup_groups WHERE 1 = 1");
+    require_listed(query, FIELD_account, list);
+    g_string_append(query->conditions, "))");
     query->narrow = true;
 }
 
@@ -121,15 +135,23 @@ void filter_by_cluster(const struct options *options, struct query *query)
 bool filter_apply(const struct options *options, struct query *query, GError **error)
 {
     struct window window;
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(struct job_id));
-    if (!window_parse(options, &window, error) || !filter_ids(options, ids, error))
+    if (!window_parse(options, &window, error))
         return false;
     query_require_window(query, window.start, window.end);
+    return filter_apply_without_window(options, query, error);
+}
+
+bool filter_apply_without_window(const struct options *options, struct query *query, GError **error)
+{
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(struct job_id));
+    if (!filter_ids(options, ids, error))
+        return false;
     if (ids->len > 0)
         query_require_ids(query, (struct job_id *)ids->data, ids->len);
     if (options->users)
         require_users(query, options->users);
-    require_listed(query, FIELD_account, options->accounts);
+    if (options->accounts)
+        require_accounts(query, options->accounts);
     require_listed(query, FIELD_partition, options->partitions);
     require_listed(query, FIELD_qos, options->qos);
     require_listed(query, FIELD_name, options->names);

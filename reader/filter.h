@@ -16,3 +16,5 @@ void filter_by_cluster(const struct options *options, struct query *query);
 
 /* Every filter. */
 bool filter_apply(const struct options *options, struct query *query, GError **error);
+bool filter_apply_without_window(const struct options *options, struct query *query,
+                                 GError **error);

@@ -24,12 +24,19 @@ static const struct command {
     {"list", " [ID...]", "List runs, one a row", command_list, FOR_QUERIES,
      "  jobeff list -u alice -S now-7days\n"
      "  jobeff list --where 'cpu_efficiency<20% and elapsed>1h' --sort -idle_core_seconds\n"},
+    {"report", "", "Add up what was held, used and wasted", command_report,
+     FOR_QUERIES | FOR_REPORT | FOR_PROMETHEUS,
+     "  jobeff report --by user -S now-7days --worst --limit 10\n  jobeff report -A physics -S "
+     "2026-01-01 --html >physics.html\n"},
+    {"advise", " [ID...]", "Find waste, and say what to ask for instead", command_advise,
+     FOR_QUERIES, "  jobeff advise 1234\n  jobeff advise -u alice -S now-30days\n"},
     {"import", " [FILE...]", "Add history from slurmdbd, sacct's output or a log", command_import,
      FOR_READING | FOR_WINDOW | FOR_IMPORT,
      "  jobeff import --slurmdbd -S 2026-01-01\n  sacct -aDP -S 2026-01-01 -o ALL | jobeff "
      "import\n"},
     {"status", "", "Check that recording is healthy and complete", command_status,
-     FOR_ALL | FOR_JSON | FOR_WINDOW | FOR_STATUS, "  jobeff status --verify -S now-7days\n"},
+     FOR_ALL | FOR_JSON | FOR_WINDOW | FOR_STATUS | FOR_PROMETHEUS,
+     "  jobeff status --verify -S now-7days\n"},
 };
 
 static void print_overview(FILE *stream)

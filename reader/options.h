@@ -9,6 +9,7 @@
 enum option_group {
     FOR_ALL = 1 << 0, FOR_JSON = 1 << 1, FOR_WINDOW = 1 << 2, FOR_FILTERS = 1 << 3, FOR_CLUSTERS = 1 << 4,
     FOR_ROWS = 1 << 5, FOR_FILES = 1 << 6, FOR_IMPORT = 1 << 7, FOR_STATUS = 1 << 8,
+    FOR_REPORT = 1 << 9, FOR_PROMETHEUS = 1 << 10,
 };
 
 /* An argument that ends in ",..." is a list, and giving it again adds to the list. */
@@ -26,6 +27,14 @@ enum option_group {
     X(clusters, "clusters", 'M', "CLUSTER,...", FOR_CLUSTERS, "these clusters") \
     X(names, "name", 0, "NAME,...", FOR_FILTERS, "these job names") \
     X(where, "where", 0, "CONDITION", FOR_FILTERS, "such as 'cpu_efficiency<20% and gpus>0'") \
+    X(by, "by", 0, "KEY,...", FOR_REPORT, "user, account, partition, qos, cluster, state, name, gpu_type, day, week, month") \
+    X(compare, "compare", 0, NULL, FOR_REPORT, "set the period against the one before; needs -S") \
+    X(worst, "worst", 0, NULL, FOR_REPORT, "add each row's most wasteful jobs") \
+    X(percentiles, "percentiles", 0, NULL, FOR_REPORT, "show medians and 95th percentiles") \
+    X(peaks, "peaks", 0, NULL, FOR_REPORT, "show asked against held, and the most held at once") \
+    X(total, "total", 0, NULL, FOR_REPORT, "add a total row, as a table always has") \
+    X(html, "html", 0, NULL, FOR_REPORT, "print a self-contained web page") \
+    X(prometheus, "prometheus", 0, NULL, FOR_PROMETHEUS, "print metrics for node_exporter's textfile collector") \
     X(format, "format", 'o', "FIELD,...", FOR_ROWS, "these columns; +FIELD adds to the usual ones, and all gives all") \
     X(help_format, "helpformat", 'e', NULL, FOR_ROWS, "list the fields") \
     X(sort, "sort", 0, "FIELD,...", FOR_ROWS, "sort by these; -FIELD puts the largest first") \

@@ -22,8 +22,10 @@ bool output_choose_format(const struct options *options, enum format *format, GE
               : options->csv      ? FORMAT_CSV
               : options->parsable ? FORMAT_PARSABLE
                                   : FORMAT_TABLE;
-    return !!options->json + !!options->csv + !!options->parsable <= 1 ||
-           fail_as(error, ERROR_USAGE, "choose one of --json, --csv and -P");
+    return !!options->json + !!options->csv + !!options->parsable + !!options->html +
+                   !!options->prometheus <=
+               1 ||
+           fail_as(error, ERROR_USAGE, "choose one output format");
 }
 
 struct output *output_create(enum format format, const GPtrArray *columns, bool header)

@@ -15,6 +15,7 @@ struct show {
     struct source source;
     GError *no_store; /* why not, if there is none to read */
     struct live live;
+    struct adviser adviser;
     GArray *runs;
     GStringChunk *texts;
     size_t shown, missing;
@@ -83,7 +84,7 @@ static bool show_id(struct show *show, const struct job_id *id, GError **error)
     }
     if (show->shown++)
         putchar('\n');
-    show_jobs((struct record *)show->runs->data, show->runs->len, id);
+    show_jobs((struct record *)show->runs->data, show->runs->len, id, &show->adviser);
     return true;
 }
 
@@ -99,10 +100,13 @@ bool command_show(const struct options *options, GError **error)
     struct show show = {.options = options, .runs = runs, .texts = texts};
     if (!source_open(&show.source, options, error) && (*error)->code == ERROR_NO_STORE)
         show.no_store = g_steal_pointer(error);
+    if (!*error)
+        adviser_open(&show.adviser, show.source.store, error);
     for (guint i = 0; !*error && i < ids->len; i++)
         show_id(&show, &g_array_index(ids, struct job_id, i), error);
     if (!*error && show.missing > 0)
         fail_as(error, ERROR_NOT_FOUND, "%s", "");
+    adviser_close(&show.adviser);
     live_close(&show.live);
     g_clear_error(&show.no_store);
     return source_close(&show.source, error);

@@ -1,5 +1,6 @@
 #include "reader/show_job.h"
 
+#include "reader/advice/wording.h"
 #include "reader/human.h"
 #include "reader/show_array.h"
 #include "reader/show_run.h"
@@ -68,10 +69,26 @@ static void show_heterogeneous_total(const struct record *runs, size_t count)
                    human_bytes(memory.held).text, coverage(&memory, parts).text);
 }
 
-static void show_job(const struct record *runs, size_t count, const struct job_id *asked)
+static void show_findings(const struct record *runs, size_t count, const struct adviser *adviser)
+{
+    g_autoptr(GArray) history = history_create();
+    for (size_t i = 0; i < count; i++)
+        if (has_ended(&runs[i]))
+            history_add(history, &runs[i], adviser);
+    struct advice *advice = advise(history, adviser);
+    if (advice) {
+        putchar('\n');
+        advice_print(advice, "");
+    }
+    advice_destroy(advice);
+}
+
+static void show_job(const struct record *runs, size_t count, const struct job_id *asked,
+                     const struct adviser *adviser)
 {
     if (!asked->separator && runs->array_job_id == asked->base) {
         show_array(runs, count);
+        show_findings(runs, count, adviser);
         return;
     }
     for (const struct record *first = runs, *last = runs; last < runs + count; last++) {
@@ -80,6 +97,7 @@ static void show_job(const struct record *runs, size_t count, const struct job_i
         if (first > runs)
             putchar('\n');
         show_runs_of_one_id(first, (size_t)(last + 1 - first));
+        show_findings(first, (size_t)(last + 1 - first), adviser);
         first = last + 1;
     }
     if (known(runs->het_job_id))
@@ -93,14 +111,15 @@ static bool same_job(const struct record *a, const struct record *b)
            a->array_job_id == b->array_job_id && a->het_job_id == b->het_job_id;
 }
 
-void show_jobs(const struct record *runs, size_t count, const struct job_id *asked)
+void show_jobs(const struct record *runs, size_t count, const struct job_id *asked,
+               const struct adviser *adviser)
 {
     for (size_t first = 0, end = 1; first < count; end++) {
         if (end < count && same_job(&runs[first], &runs[end]))
             continue;
         if (first > 0)
             putchar('\n');
-        show_job(runs + first, end - first, asked);
+        show_job(runs + first, end - first, asked, adviser);
         first = end;
     }
 }

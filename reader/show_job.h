@@ -2,7 +2,8 @@
 #pragma once
 
 #include "common/job_id.h"
-#include "common/record.h"
+#include "reader/advice/advice.h"
 
 /* The runs are in order of cluster, user, id and submit time. */
-void show_jobs(const struct record *runs, size_t count, const struct job_id *asked);
+void show_jobs(const struct record *runs, size_t count, const struct job_id *asked,
+               const struct adviser *adviser);

@@ -61,7 +61,8 @@ bool source_open(struct source *source, const struct options *options, GError **
         return fail_as(error, ERROR_USAGE,
                        "--columns, --cluster, --threads-per-core and --gatherer describe a file; "
                        "to choose a cluster, use -M");
-    return (source->store = store_open(location, STORE_READ, error)) != NULL;
+    return (source->store = store_open(location, STORE_READ, error)) &&
+           store_hold_still(source->store, error);
 }
 
 bool source_close(struct source *source, GError **error)

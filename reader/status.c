@@ -2,6 +2,8 @@
 #include "reader/commands.h"
 #include "reader/health.h"
 #include "reader/human.h"
+#include "reader/output.h"
+#include "reader/prometheus.h"
 #include "reader/source.h"
 
 #include <inttypes.h>
@@ -119,9 +121,40 @@ static void print_json(const struct health *health)
     json_object_put(status);
 }
 
+static void print_gauge(const char *name, const char *help, int64_t value)
+{
+    if (!known(value))
+        return;
+    prometheus_describe(name, help);
+    prometheus_sample(name, "", (double)value);
+}
+
+static void print_prometheus(const struct health *health)
+{
+    print_gauge("healthy", "Whether recording has no serious problem.", health_is_good(health));
+    print_gauge("problems", "Problems and warnings that jobeff status lists.",
+                health->problems->len);
+    print_gauge("recorder_running", "Whether a recorder holds the store.",
+                health->recorder_running);
+    print_gauge("newest_record_timestamp_seconds", "When the newest recorded run ended.",
+                health->newest_end);
+    print_gauge("last_sweep_timestamp_seconds", "When the last sweep began.", health->swept_at);
+    print_gauge("last_error_timestamp_seconds", "When the recorder last failed.",
+                positive_or(health->heartbeat.error_time, UNKNOWN));
+    print_gauge("waiting_jobs", "Jobs waiting for their usage.",
+                health->recorder_running ? health->heartbeat.waiting_jobs : UNKNOWN);
+    print_gauge("queued_log_lines", "Lines waiting for the log.", health->queued_lines);
+    print_gauge("incomplete_runs", "Runs whose usage never arrived.", health->incomplete_runs);
+    print_gauge("missing_runs", "Runs in slurmdbd but not in the store.",
+                known(health->verified.start) ? (int64_t)health->missing->len : UNKNOWN);
+}
+
 bool command_status(const struct options *options, GError **error)
 {
     struct window window;
+    enum format format;
+    if (!output_choose_format(options, &format, error))
+        return false;
     if (!options->verify && (options->start || options->end))
         return fail_as(error, ERROR_USAGE, "-S and -E go with --verify");
     g_autofree char *location =
@@ -135,8 +168,9 @@ bool command_status(const struct options *options, GError **error)
         health_add_problem(&health, true, "mend that, and verify again", "%s", (*error)->message);
         g_clear_error(error);
     }
-    (options->json ? print_json : print_text)(&health);
-    bool healthy = health_is_good(&health);
+    (options->json ? print_json : options->prometheus ? print_prometheus : print_text)(&health);
+    /* A failure would keep `status --prometheus >new && mv` from publishing the bad news. */
+    bool healthy = health_is_good(&health) || options->prometheus;
     health_clear(&health);
     return healthy || fail(error, "recording is not healthy");
 }

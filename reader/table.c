@@ -66,7 +66,8 @@ struct table *table_create(const struct field *const *columns, size_t count, boo
 static const char *colour_of(const struct field *field, const void *row)
 {
     if (field->kind != KIND_RATIO ||
-        !(strstr(field->name, "efficiency") || strstr(field->name, "utilization")))
+        !(strstr(field->name, "efficiency") || strstr(field->name, "utilization")) ||
+        strstr(field->name, "change"))
         return NULL;
     double ratio = FIELD_REAL(row, field);
     return ratio < POOR_EFFICIENCY ? "red" : ratio >= GOOD_EFFICIENCY ? "green" : NULL;

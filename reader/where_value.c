@@ -114,6 +114,7 @@ static bool compare_text(struct query *query, const struct field *field, const c
 bool where_compare(struct query *query, const struct field *field, const char *comparison,
                    const char *value, GError **error)
 {
+    query->tested[field - record_fields] = true;
     bool equal = strcmp(comparison, "=") == 0, ordered = !equal && strcmp(comparison, "<>") != 0;
     if (!value) {
         const char *test = field->kind == KIND_NOTES ? (equal ? "= 0" : "<> 0")

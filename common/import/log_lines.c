@@ -25,7 +25,8 @@ static bool read_field(json_object *value, const struct field *field, struct rec
     json_type type = json_object_get_type(value);
     double number =
         type == json_type_int || type == json_type_double ? json_object_get_double(value) : NAN;
-    bool in_range = number >= 0 && number < LARGEST_FIGURE;
+    bool in_range =
+        number >= 0 && number < (field->kind == KIND_TIME ? (double)END_OF_TIME : LARGEST_FIGURE);
     switch (field->kind) {
     case KIND_NOTES:
         return type == json_type_array && read_notes(value, &record->notes);

@@ -64,7 +64,7 @@ static void set_times(const struct row *row, struct run *run)
     run->eligible_time = time_or_unknown(row->eligible);
     run->never_started = row->start == NO_TIME;
     if (!known(job->end_time) && known(job->start_time) && known(job->elapsed_seconds) &&
-        known(row->suspended))
+        known(row->suspended) && job->elapsed_seconds < INT32_MAX && row->suspended < INT32_MAX)
         job->end_time = job->start_time + job->elapsed_seconds + row->suspended;
 }
 

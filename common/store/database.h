@@ -1,7 +1,8 @@
 /* SQLite, for the store's own files. */
 #pragma once
 
-#include "common/store/store.h"
+#include "common/store/query.h"
+#include "common/totals.h"
 
 #include <sqlite3.h>
 
@@ -17,6 +18,7 @@ struct store {
     char *path;
     int64_t last_row_at_open;
     struct highest_ids highest;
+    struct rollup_changes *rollup_changes;
     const char *noted_cluster; /* interned */
     GHashTable *statements;    /* by the address of their SQL */
 };
@@ -45,3 +47,11 @@ void database_bind_field(sqlite3_stmt *statement, int position, const struct rec
 /* A text lasts until the statement's next step. */
 void database_read_field(sqlite3_stmt *statement, int column, struct record *record,
                          const struct field *field);
+
+/* Adds the packed totals in a column to `sum`. */
+bool database_add_totals(struct store *store, sqlite3_stmt *statement, int column,
+                         struct totals *sum, GError **error);
+
+/* A statement with the query's values bound, for the caller to finalize. */
+sqlite3_stmt *database_prepare_query(struct store *store, const char *sql,
+                                     const struct query *query, GError **error);

@@ -2,6 +2,7 @@
 #include "common/formulas.h"
 #include "common/json.h"
 #include "common/store/identity.h"
+#include "common/store/rollup_write.h"
 
 #define X(name, kind, help) "\"" #name "\","
 static const char LOAD[] = "SELECT " RECORD_FIELDS(X) " run FROM jobs WHERE run = ?1";
@@ -64,7 +65,8 @@ static bool insert(struct store *store, const struct record *record, enum origin
     identity_add(store, statement, FIELD_COUNT + 1, record);
     sqlite3_bind_int(statement, FIELD_COUNT + 3, (int)origin);
     sqlite3_bind_int(statement, FIELD_COUNT + 4, logged);
-    return database_finish(store, statement, error) && note_cluster(store, record->cluster, error);
+    return database_finish(store, statement, error) &&
+           note_cluster(store, record->cluster, error) && rollup_count(store, record, 1, error);
 }
 
 static bool queue_line(struct store *store, const struct record *record, GError **error)
@@ -123,10 +125,12 @@ static bool amend(struct store *store, const struct record *record, enum origin 
     struct record best;
     if (!load(store, found->row, &best, texts, error))
         return false;
+    struct record old = best;
     bool needs_line = log && !found->logged;
     *outcome = improve(&best, found->origin, record, origin) ? PUT_AMENDED : PUT_UNCHANGED;
     if (*outcome == PUT_AMENDED) {
         if (!run_on_row(store, DELETE, found->row, error) ||
+            !rollup_count(store, &old, -1, error) ||
             !insert(store, &best, MAX(origin, found->origin), log || found->logged, error))
             return false;
     } else if (needs_line && !run_on_row(store, SET_LOGGED, found->row, error)) {

@@ -8,13 +8,8 @@ struct value {
     enum storage storage;
     int64_t integer;
     double real;
-    char *text;
+    const char *text; /* interned */
 };
-
-static void clear_value(void *value)
-{
-    g_free(((struct value *)value)->text);
-}
 
 struct query *query_create(void)
 {
@@ -22,11 +17,25 @@ struct query *query_create(void)
     query->conditions = g_string_new(NULL);
     query->order = g_string_new(NULL);
     query->values = g_array_new(false, false, sizeof(struct value));
-    g_array_set_clear_func(query->values, clear_value);
     query->limit = INT64_MAX;
     for (int i = 0; i < FIELD_COUNT; i++)
         query->wanted[i] = true;
     return query;
+}
+
+struct query *query_copy(const struct query *query)
+{
+    struct query *copy = g_memdup2(query, sizeof *query);
+    copy->conditions = g_string_new(query->conditions->str);
+    copy->order = g_string_new(query->order->str);
+    copy->values = g_array_copy(query->values);
+    return copy;
+}
+
+void query_append_column(struct query *query, const struct field *field)
+{
+    query->tested[field - record_fields] = true;
+    g_string_append_printf(query->conditions, "\"%s\"", field->name);
 }
 
 void query_destroy(struct query *query)
@@ -55,7 +64,7 @@ void query_append_real(struct query *query, double value)
 
 void query_append_text(struct query *query, const char *value)
 {
-    append_value(query, (struct value){AS_TEXT, .text = g_strdup(value)});
+    append_value(query, (struct value){AS_TEXT, .text = g_intern_string(value)});
 }
 
 void query_sort_by(struct query *query, const struct field *field, bool descending)
@@ -71,7 +80,7 @@ void query_require_window(struct query *query, int64_t start, int64_t end)
 {
     if (!known(start) && !known(end))
         return;
-    query->narrow = true;
+    query->narrow = query->tested[FIELD_end_time] = true;
     g_string_append(query->conditions, " AND end_time >= ");
     query_append_integer(query, known_or(start, 0));
     g_string_append(query->conditions, " AND end_time < ");
@@ -93,7 +102,7 @@ static void append_whole_ids(struct query *query, const struct job_id *ids, size
 void query_require_ids(struct query *query, const struct job_id *ids, size_t count)
 {
     GString *sql = query->conditions;
-    query->narrow = true;
+    query->narrow = query->tested[FIELD_id] = true;
     g_string_append(sql, " AND run IN (SELECT run FROM jobs WHERE id_base");
     append_whole_ids(query, ids, count);
     g_string_append(sql, " UNION ALL SELECT run FROM jobs WHERE id_part >= 0 AND job_id");
@@ -112,19 +121,11 @@ void query_require_ids(struct query *query, const struct job_id *ids, size_t cou
                     ") AS asked CROSS JOIN jobs WHERE id_base = column1 AND id_part = column2)");
 }
 
-static sqlite3_stmt *prepare(struct store *store, const struct query *query, GError **error)
+sqlite3_stmt *database_prepare_query(struct store *store, const char *sql,
+                                     const struct query *query, GError **error)
 {
-    g_autoptr(GString) sql = g_string_new("SELECT ");
-    for (int i = 0; i < FIELD_COUNT; i++)
-        if (query->wanted[i])
-            g_string_append_printf(sql, "\"%s\",", record_fields[i].name);
-    /* The plus keeps SQLite from walking the whole id index to save itself a small sort. */
-    g_string_append_printf(
-        sql,
-        "0 FROM jobs WHERE 1 = 1%s ORDER BY %s%sid_base, id_part, submit_time, run LIMIT %" PRId64,
-        query->conditions->str, query->order->str, query->narrow ? "+" : "", query->limit);
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(store->database, sql->str, -1, &statement, NULL) != SQLITE_OK) {
+    if (sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) != SQLITE_OK) {
         database_fail(store, error);
         return NULL;
     }
@@ -140,6 +141,21 @@ static sqlite3_stmt *prepare(struct store *store, const struct query *query, GEr
     return statement;
 }
 
+static sqlite3_stmt *prepare(struct store *store, const struct query *query, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("SELECT ");
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (query->wanted[i])
+            g_string_append_printf(sql, "\"%s\",", record_fields[i].name);
+    g_string_append_printf(sql, "0 FROM jobs WHERE 1 = 1%s", query->conditions->str);
+    /* The plus keeps SQLite from walking the whole id index to save itself a small sort. */
+    if (!query->in_any_order)
+        g_string_append_printf(sql, " ORDER BY %s%sid_base, id_part, submit_time, run",
+                               query->order->str, query->narrow ? "+" : "");
+    g_string_append_printf(sql, " LIMIT %" PRId64, query->limit);
+    return database_prepare_query(store, sql->str, query, error);
+}
+
 bool store_scan(struct store *store, const struct query *query, record_visitor_f visit,
                 void *context, GError **error)
 {
@@ -148,11 +164,15 @@ bool store_scan(struct store *store, const struct query *query, record_visitor_f
         return false;
     struct record record;
     record_clear(&record);
+    const struct field *fields[FIELD_COUNT];
+    int columns = 0;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (query->wanted[i])
+            fields[columns++] = &record_fields[i];
     int status;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
-        for (int i = 0, column = 0; i < FIELD_COUNT; i++)
-            if (query->wanted[i])
-                database_read_field(statement, column++, &record, &record_fields[i]);
+        for (int i = 0; i < columns; i++)
+            database_read_field(statement, i, &record, fields[i]);
         if (!visit(&record, context, error))
             break;
     }

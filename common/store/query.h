@@ -10,12 +10,18 @@ struct query {
     GString *order;
     int64_t limit;
     bool narrow; /* an index finds few rows, which are then sorted */
+    bool in_any_order;
     bool wanted[FIELD_COUNT];
+    bool tested[FIELD_COUNT]; /* by the conditions */
 };
 
 /* Selects every field of every record, in the order of their ids. */
 struct query *query_create(void);
+struct query *query_copy(const struct query *query);
 void query_destroy(struct query *query);
+
+/* Appends a field's column to the conditions. */
+void query_append_column(struct query *query, const struct field *field);
 
 /* Append a parameter to the conditions. */
 void query_append_integer(struct query *query, int64_t value);

@@ -1,3 +1,4 @@
+#include "common/store/rollup_write.h"
 #include "common/store/schema.h"
 
 #include <errno.h>
@@ -151,6 +152,7 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
+    rollup_forget(store);
     g_hash_table_unref(store->statements);
     sqlite3_close(store->database);
     g_free(store->directory);
@@ -190,12 +192,14 @@ bool store_begin(struct store *store, GError **error)
 
 bool store_commit(struct store *store, GError **error)
 {
-    return sqlite3_get_autocommit(store->database) || database_execute(store, "COMMIT", error);
+    return sqlite3_get_autocommit(store->database) ||
+           (rollup_flush(store, error) && database_execute(store, "COMMIT", error));
 }
 
 void store_rollback(struct store *store)
 {
     store->noted_cluster = NULL;
+    rollup_forget(store);
     if (!sqlite3_get_autocommit(store->database))
         sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
 }
@@ -238,4 +242,9 @@ bool store_newest_end(struct store *store, int64_t *end_time, GError **error)
 bool store_count_incomplete(struct store *store, int64_t *count, GError **error)
 {
     return database_ask(store, "SELECT count(*) FROM jobs WHERE origin = 0", count, error);
+}
+
+bool store_hold_still(struct store *store, GError **error)
+{
+    return database_execute(store, "BEGIN", error);
 }

@@ -37,6 +37,9 @@ bool store_begin(struct store *store, GError **error);
 void store_rollback(struct store *store);
 bool store_commit(struct store *store, GError **error);
 
+/* Makes every later read see the store as the first one does, until it is closed. */
+bool store_hold_still(struct store *store, GError **error);
+
 /* Named numbers that last across restarts. One that was never set reads UNKNOWN. */
 bool store_get_mark(struct store *store, const char *name, int64_t *value, GError **error);
 bool store_set_mark(struct store *store, const char *name, int64_t value, GError **error);

@@ -1,0 +1,95 @@
+/* Idle CPUs and GPUs. */
+#include "reader/advice/rules.h"
+
+/* One thread, with a little for its shell and I/O. */
+#define SERIAL_CORES 1.1
+
+/* Neither the second thread of a core, nor the rest of an exclusive node. */
+static double asked_cores(const struct past_run *run)
+{
+    return run->asked_cpus < run->cores ? run->asked_cpus
+           : isnan(run->asked_cpus)     ? NAN
+                                        : run->cores;
+}
+
+struct cpu_use {
+    double busiest;                /* mean cores, of any run long enough to tell */
+    const struct past_run *widest; /* of the trusted runs */
+    bool can_be_cut;
+};
+
+static struct cpu_use survey_cpus(const struct inquiry *inquiry)
+{
+    struct cpu_use use = {.can_be_cut = true};
+    EACH_RUN (run, inquiry->history) {
+        if (run->seconds >= inquiry->settings->shortest_run)
+            use.busiest = fmax(use.busiest, run->cpu_seconds / run->seconds);
+        /* A GPU job's CPUs mostly come with its GPUs. */
+        if (run->trusted && !isnan(run->cpu_seconds) && !(run->gpus > 0) &&
+            asked_cores(run) > (use.widest ? asked_cores(use.widest) : 1))
+            use.widest = run;
+        /* Fewer cores would not help what ran out of time, and whole nodes stay whole. */
+        if (run->outcome == RAN_OUT_OF_TIME || run->exclusive || isnan(run->nodes))
+            use.can_be_cut = false;
+    }
+    EACH_RUN (run, inquiry->history)
+        if (use.widest && (run->nodes != use.widest->nodes || run->ranks > use.widest->ranks))
+            use.can_be_cut = false;
+    return use;
+}
+
+/* The number of ranks is the program's business, so only the CPUs of each are cut. */
+static void cut_cpus(struct inquiry *inquiry, const struct past_run *widest, double needed_cores)
+{
+    double ranks = fmax(widest->ranks, 1), cpus_per_core = widest->asked_cpus / asked_cores(widest);
+    double cores_per_rank = ceil(needed_cores / ranks);
+    if (cores_per_rank * ranks >= asked_cores(widest) || ranks < widest->nodes)
+        return;
+    struct request *request = &inquiry->advice->request;
+    request->cpus_per_task = needed_cores == 1 ? 1 : ceil(cores_per_rank * cpus_per_core);
+    request->one_task = ranks == 1;
+    inquiry->cores = cores_per_rank * ranks;
+    EACH_RUN (run, inquiry->history)
+        inquiry->advice->saved_core_hours += hours_of(run, asked_cores(run) - inquiry->cores);
+}
+
+void judge_cpus(struct inquiry *inquiry)
+{
+    struct cpu_use use = survey_cpus(inquiry);
+    if (!use.widest)
+        return;
+    double asked = asked_cores(use.widest), idle_hours = 0;
+    bool serial = use.busiest <= SERIAL_CORES && !(use.widest->ranks > 1);
+    double needed = serial ? 1 : ceil(use.busiest * inquiry->settings->margin);
+    if (use.busiest >= inquiry->settings->idle_cpu_below * asked || needed >= asked)
+        return;
+    EACH_RUN (run, inquiry->history)
+        if (!run->doubtful && !(run->gpus > 0))
+            idle_hours += hours_of(run, asked_cores(run) - run->cpu_seconds / run->seconds);
+    add_finding(inquiry, serial && use.busiest > 0.5 ? FINDING_serial_code : FINDING_idle_cpus,
+                idle_hours, 1, "%s kept %.1f of %.0f cores busy on average",
+                which_run(inquiry, "busiest").text, use.busiest, asked);
+    if (use.can_be_cut)
+        cut_cpus(inquiry, use.widest, needed);
+}
+
+void judge_gpus(struct inquiry *inquiry)
+{
+    double idle_hours = 0, busiest = 0;
+    int64_t idle_runs = 0;
+    EACH_RUN (run, inquiry->history) {
+        /* Nothing is cut here, so a run need not have succeeded: idle sessions mostly time out. */
+        bool counts = run->seconds >= inquiry->settings->shortest_run && !run->usage_incomplete &&
+                      !run->gpu_blameless;
+        if (counts && run->gpus > 0 && run->gpu_utilization < inquiry->settings->idle_gpu_below) {
+            idle_runs++;
+            idle_hours += hours_of(run, run->gpus * (1 - run->gpu_utilization));
+            busiest = fmax(busiest, run->gpu_utilization);
+        }
+    }
+    if (idle_runs > 0)
+        add_finding(inquiry, FINDING_idle_gpus, idle_hours, inquiry->settings->gpu_hour_weight,
+                    "%s never used more than %.0f%% of the GPUs held: check that the code runs on "
+                    "them, or ask for fewer",
+                    some_runs(inquiry, idle_runs).text, 100 * busiest);
+}

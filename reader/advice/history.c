@@ -1,0 +1,108 @@
+#include "reader/advice/history.h"
+
+#include "common/formulas.h"
+#include "common/totals.h"
+
+const bool history_fields[FIELD_COUNT] = {
+    [FIELD_state] = true,
+    [FIELD_notes] = true,
+    [FIELD_elapsed_seconds] = true,
+    [FIELD_time_limit_seconds] = true,
+    [FIELD_nodes] = true,
+    [FIELD_cpus] = true,
+    [FIELD_threads_per_core] = true,
+    [FIELD_requested_cpus] = true,
+    [FIELD_ranks] = true,
+    [FIELD_exclusive] = true,
+    [FIELD_cpu_seconds] = true,
+    [FIELD_memory_bytes] = true,
+    [FIELD_memory_request_kind] = true,
+    [FIELD_memory_peak_bytes] = true,
+    [FIELD_memory_node_peak_bytes] = true,
+    [FIELD_gpus] = true,
+    [FIELD_gpu_type] = true,
+    [FIELD_gpu_utilization_peak] = true,
+    [FIELD_gpu_utilization_mean] = true,
+    [FIELD_gpu_memory_peak_bytes] = true,
+    [FIELD_gpu_memory_bytes] = true,
+};
+
+bool adviser_open(struct adviser *adviser, struct store *store, GError **error)
+{
+    return settings_load(&adviser->settings, error) &&
+           (!store || (adviser->gpu_types = store_gpu_types(store, error)));
+}
+
+void adviser_close(struct adviser *adviser)
+{
+    settings_clear(&adviser->settings);
+    if (adviser->gpu_types)
+        g_hash_table_unref(adviser->gpu_types);
+}
+
+GArray *history_create(void)
+{
+    return g_array_sized_new(false, false, sizeof(struct past_run), 16);
+}
+
+static enum outcome outcome_of(const struct record *record)
+{
+    if (has_state(record, "COMPLETED"))
+        return SUCCEEDED;
+    if (has_state(record, "OUT_OF_MEMORY"))
+        return RAN_OUT_OF_MEMORY;
+    return has_state(record, "TIMEOUT") ? RAN_OUT_OF_TIME : ENDED_OTHERWISE;
+}
+
+/* A type that has never shown use may be one that Slurm cannot measure, and a GPU whose memory is
+ * full is needed however slow it is. */
+static bool gpu_is_blameless(const struct record *record, const struct adviser *adviser)
+{
+    struct gpu_type type = gpu_type_named(adviser->gpu_types, record->gpu_type);
+    double capacity = known(record->gpu_memory_bytes)
+                          ? (double)record->gpu_memory_bytes
+                          : (double)type.most_memory * (double)record->gpus;
+    bool full =
+        record->gpu_memory_peak_bytes > 0 &&
+        (double)record->gpu_memory_peak_bytes >= adviser->settings.gpu_memory_full_above * capacity;
+    return full || !type.has_shown_use;
+}
+
+void history_add(GArray *history, const struct record *record, const struct adviser *adviser)
+{
+    if (record->notes & NOTE_NEVER_STARTED)
+        return;
+    double nodes = as_real(record->nodes);
+    int64_t node_peak =
+        record->nodes == 1 ? record->memory_peak_bytes : record->memory_node_peak_bytes;
+    struct past_run run = {
+        .seconds = (float)as_real(record->elapsed_seconds),
+        .limit_seconds = (float)as_real(record->time_limit_seconds),
+        .nodes = (float)nodes,
+        .cpus = (float)as_real(record->cpus),
+        .cores = (float)record_cores(record),
+        .asked_cpus = (float)as_real(
+            known_or(record->requested_cpus, record->exclusive > 0 ? UNKNOWN : record->cpus)),
+        .ranks = (float)as_real(record->ranks),
+        .gpus = (float)as_real(record->gpus),
+        .cpu_seconds = (float)record->cpu_seconds,
+        .gpu_utilization = (float)record_gpu_utilization(record),
+        .node_mib = (float)(as_real(record->memory_bytes) / MIB / nodes),
+        .node_peak_mib = (float)(as_real(node_peak) / MIB),
+        .outcome = outcome_of(record),
+        .doubtful = record->notes & (DOUBTFUL_NOTES | NOTE_CPU_OVER_ALLOCATION | NOTE_RESIZED),
+        /* A file does not say, but holding more than twice the CPUs asked for is not hyperthreads.
+         */
+        .exclusive =
+            record->exclusive > 0 || (!known(record->exclusive) &&
+                                      as_real(record->cpus) > 2 * as_real(record->requested_cpus)),
+        .usage_incomplete =
+            record->notes & (NOTE_INCOMPLETE | NOTE_NODES_UNMEASURED | NOTE_RESIZED),
+        .memory_per_node = g_strcmp0(record->memory_request_kind, "node") == 0,
+        .memory_has_cache = record->notes & NOTE_MEMORY_MAY_INCLUDE_CACHE,
+        .gpu_blameless = record->gpus > 0 && gpu_is_blameless(record, adviser),
+    };
+    run.trusted =
+        run.outcome == SUCCEEDED && !run.doubtful && run.seconds >= adviser->settings.shortest_run;
+    g_array_append_val(history, run);
+}
