@@ -15,6 +15,7 @@ struct input {
     gzFile file;
     char *buffer, *next, *end;
     int64_t lines_read;
+    bool cut_short; /* zlib 1.3.2 says so with the last data, and not again */
     char *failure;
 };
 
@@ -47,7 +48,8 @@ static bool refill(struct input *input)
     input->end = input->next + kept + MAX(count, 0);
     *input->end = '\0';
     gzerror(input->file, &status);
-    if (count <= 0 && status != Z_OK)
+    input->cut_short |= status == Z_BUF_ERROR;
+    if (count <= 0 && (status != Z_OK || input->cut_short))
         input->failure = g_strdup(status == Z_ERRNO ? g_strerror(errno)
                                                     : "the gzip data is damaged or cut short");
     return count > 0;

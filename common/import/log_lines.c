@@ -74,7 +74,9 @@ static bool import_line(struct import *import, json_tokener *tokener, const stru
     json_object *object = json_tokener_parse_ex(tokener, line->text, (int)line->length);
     g_autoptr(GError) fault = NULL;
     struct record record;
-    if (!json_object_is_type(object, json_type_object)) {
+    /* Not by JSON_TOKENER_STRICT, with which json-c 0.18 refuses any text beyond ASCII. */
+    if (!json_object_is_type(object, json_type_object) ||
+        json_tokener_get_parse_end(tokener) < line->length) {
         import_refuse_row(import, line->number, "it is not one whole JSON object");
     } else if (!read_record(object, &record, &fault)) {
         import_refuse_row(import, line->number, "%s", fault->message);
@@ -90,7 +92,6 @@ static bool import_line(struct import *import, json_tokener *tokener, const stru
 bool import_log(struct import *import, struct input *input, GError **error)
 {
     json_tokener *tokener = json_tokener_new();
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     for (struct line line; input_line(input, &line);)
         if (line.text[strspn(line.text, " \t")] && !import_line(import, tokener, &line, error))
             break;
