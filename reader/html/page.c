@@ -21,7 +21,7 @@ static const struct field COLUMNS[] = {
     {"Idle core-hours", KIND_REAL, IN(idle_core_hours), NULL},
     {"Memory used", KIND_RATIO, IN(memory_efficiency), NULL},
     {"GPU-hours", KIND_REAL, IN(gpu_hours), NULL},
-    {"GPUs used, at best", KIND_RATIO, IN(gpu_utilization), NULL},
+    {"Peak GPU use", KIND_RATIO, IN(gpu_utilization), NULL},
 };
 
 /* Every text from a record or the command line goes through here. */
@@ -186,9 +186,32 @@ static void print_gaps(const struct report_row *total)
          "lower.</li></ul></section>");
 }
 
-/* Only numbers and dates: nothing that a user wrote goes into the script. */
-static void print_data(const struct summary *trend, enum period period)
+/* From the first period with runs to the last, the empty ones between included. */
+static void append_trend(GString *data, const struct content *content, const GPtrArray *fields)
 {
+    const GPtrArray *groups = content->trend->groups;
+    const enum key key = KEY_day + content->period;
+    guint next = groups->len > 0 &&
+                 strcmp(((struct group *)groups->pdata[0])->labels[key], NO_VALUE_LABEL) == 0,
+          first = next;
+    for (int64_t time = content->span.start; next < groups->len && time < content->span.end;
+         time = period_end(content->period, time)) {
+        struct words label = period_label(content->period, time);
+        struct group empty = {0};
+        empty.labels[key] = label.text;
+        bool has_runs = strcmp(((struct group *)groups->pdata[next])->labels[key], label.text) == 0;
+        if (!has_runs && next == first)
+            continue;
+        struct report_row row = row_of(has_runs ? groups->pdata[next++] : &empty);
+        json_append_object(data, (const struct field *const *)fields->pdata, fields->len, &row);
+        g_string_append_c(data, ',');
+    }
+}
+
+/* Only numbers and dates: nothing that a user wrote goes into the script. */
+static void print_data(const struct content *content)
+{
+    enum period period = content->period;
     static const char *const names[] = {"day", "week", "month"};
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     g_autofree char *wanted = g_strconcat(names[period],
@@ -197,16 +220,12 @@ static void print_data(const struct summary *trend, enum period period)
                                           NULL);
     field_set_select(&row_field_set, wanted, "", fields, NULL);
     g_autoptr(GString) data = g_string_new("const trend = [\n");
-    for (guint i = 0; i < trend->groups->len; i++) {
-        struct report_row row = row_of(trend->groups->pdata[i]);
-        json_append_object(data, (const struct field *const *)fields->pdata, fields->len, &row);
-        g_string_append_c(data, ',');
-    }
+    append_trend(data, content, fields);
     g_string_append_printf(data, "];\nconst period = \"%s\", spreads = [", names[period]);
     for (int spread = 0; spread < SPREAD_COUNT; spread++) {
         for (int bin = 0; bin < SPREAD_BINS; bin++) {
             g_string_append_c(data, bin ? ',' : '[');
-            append_integer(data, trend->total.totals.spread[spread][bin]);
+            append_integer(data, content->trend->total.totals.spread[spread][bin]);
         }
         g_string_append(data, "],");
     }
@@ -233,11 +252,10 @@ bool page_print(const struct plan *plan, const struct options *options, struct s
             print_table(content.tables->pdata[i],
                         plan->limit == INT64_MAX ? USUAL_TABLE_ROWS : plan->limit);
         print_gaps(&total);
-        printf("<footer>Made by jobeff " VERSION
-               ". A core-hour is one physical core held for one "
+        printf("<footer>Made by jobeff " VERSION ". A core-hour is one physical core held for one "
                "hour.</footer></main>\n<script>\n/* uPlot:\n%s*/\n%s\n</script><script>\n",
                asset_uplot_licence, asset_uplot_js);
-        print_data(content.trend, content.period);
+        print_data(&content);
         printf("%s</script></body></html>\n", asset_page_js);
     }
     content_clear(&content);

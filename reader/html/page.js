@@ -27,16 +27,15 @@ function draw(figure, labels, series, format, top) {
   charts.push(() => chart.setSize({ width: width(), height: 210 }));
 }
 
-const dated = trend.filter((row) => /^\d/.test(row[period]));
-const periods = dated.map((row) => row[period]);
-const line = (label, field, stroke) => ({ label, stroke, values: dated.map((row) => row[field]) });
+const periods = trend.map((row) => row[period]);
+const line = (label, field, stroke) => ({ label, stroke, values: trend.map((row) => row[field]) });
 
 draw(document.getElementById("hours"), periods,
   [line("Held", "core_hours", GREY), line("Used", "used_core_hours", BLUE),
     line("Idle", "idle_core_hours", ORANGE)], compact.format);
 draw(document.getElementById("efficiency"), periods,
   [line("Cores", "core_efficiency", BLUE), line("Memory", "memory_efficiency", GREEN),
-    line("GPUs, at best", "gpu_utilization", ORANGE)], percent, 1);
+    line("GPUs, peak", "gpu_utilization", ORANGE)], percent, 1);
 document.querySelectorAll(".spread").forEach((figure, index) => {
   const values = spreads[index];
   draw(figure, values.map((_, bin) => `${10 * bin}–${10 * bin + 10}%`),
