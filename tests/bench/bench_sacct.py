@@ -1,5 +1,6 @@
-"""`import --slurmdbd` and `list` beside sacct, on the same jobs."""
+"""`import --slurmdbd`, `list` and `report` beside sacct, on the same jobs."""
 
+import csv
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from accounting import insert_jobs
 from cluster import Cluster
 from command import cost_of, seconds_of
 from importing import IMPORTED, import_afresh
+from processes import run
 from sacct_text import COLUMNS, moment
 from scale import scaled
 from synthetic import JOBS_PER_SECOND, ended_jobs
@@ -17,6 +19,7 @@ JOBS = scaled(100_000)
 # sacct --json builds its whole answer in memory.
 JSON_JOBS = scaled(2000)
 REPEATS = 3
+REPORT_COLUMNS = "JobID,User,State,Elapsed,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot"
 OUTPUT = Path("/var/tmp/printed")
 
 
@@ -31,6 +34,20 @@ def import_json(since: str) -> Iterator[Row]:
     cost = import_afresh(jobs, OUTPUT)
     yield Row(f"import sacct --json, {jobs:,} jobs: rate", jobs / cost.seconds, "jobs/s")
     yield Row(f"import sacct --json, {jobs:,} jobs: peak RSS", cost.peak_rss_mib, "MiB")
+
+
+def report_by_user(since: str) -> Row:
+    """sacct only prints what the figures are made from; adding them up is not counted."""
+    sacct = seconds_of("sacct", "-aDP", "--noheader", "-S", since, "-o", REPORT_COLUMNS,
+                       output=OUTPUT)
+    require_lines(4 * JOBS)
+    report = ("jobeff", "report", "--store", str(IMPORTED.directory), "-S", since, "--by", "user")
+    rows = csv.DictReader(run(*report, "--csv").stdout.splitlines())
+    if sum(int(row["jobs"]) for row in rows) != JOBS:
+        raise AssertionError(f"the report does not count {JOBS} jobs")
+    seconds = min(seconds_of(*report) for _ in range(REPEATS))
+    return Row(f"report --by user, {JOBS:,} jobs: rate", JOBS / seconds, "jobs/s",
+               Peer("sacct", JOBS / sacct), at_least=1000)
 
 
 def measure() -> Iterator[Row]:
@@ -51,4 +68,5 @@ def measure() -> Iterator[Row]:
             require_lines(JOBS + header_lines)
             yield Row(f"list {option}, {JOBS:,} jobs: rate", JOBS / seconds, "jobs/s",
                       Peer("sacct", JOBS / sacct.seconds), at_least=20)
+        yield report_by_user(since)
         yield from import_json(moment(last_end - int(JSON_JOBS / JOBS_PER_SECOND)))

@@ -19,7 +19,6 @@ CALLS = 100
 
 def measure() -> Iterator[Row]:
     store = big_store()
-    yield Row(f"store of {JOBS:,} jobs: size", (store / "jobs.db").stat().st_size / JOBS, "B/job")
     show = ("jobeff", "show", "--store", str(store))
     chance = random.Random(1)
     with Cluster(jobcomp="none"):
