@@ -27,12 +27,14 @@ struct rollup_reader {
     GStringChunk *texts;
     totals_finder_f find;
     void *context;
+    int sign; /* of what is being read: -1 while it is taken out again */
 };
 
 struct scan {
     GHashTable *gpu_types;
     totals_finder_f find;
     void *context;
+    int sign;
 };
 
 static bool add_record(const struct record *record, void *context, GError **error)
@@ -44,7 +46,7 @@ static bool add_record(const struct record *record, void *context, GError **erro
     totals_of_record(record, &totals);
     if (record->gpus > 0 && !gpu_type_named(scan->gpu_types, record->gpu_type).has_shown_use)
         totals_doubt_gpus(&totals, &(struct resource_totals){0});
-    totals_add(target, &totals, 1);
+    totals_add(target, &totals, scan->sign);
     return true;
 }
 
@@ -63,7 +65,7 @@ bool store_scan_totals(struct store *store, const struct query *query, totals_fi
 {
     g_autoptr(GHashTable) gpu_types = store_gpu_types(store, error);
     return gpu_types &&
-           scan_runs(store, query_copy(query), &(struct scan){gpu_types, find, context}, error);
+           scan_runs(store, query_copy(query), &(struct scan){gpu_types, find, context, 1}, error);
 }
 
 static bool cube_suffices(const struct cube *cube, const struct query *query, const bool *grouped)
@@ -143,6 +145,15 @@ void rollup_reader_destroy(struct rollup_reader *reader)
     g_free(reader);
 }
 
+static bool subtract_totals(struct store *store, sqlite3_stmt *statement, int column,
+                            struct totals *sum, GError **error)
+{
+    struct totals totals = {0};
+    bool read = database_add_totals(store, statement, column, &totals, error);
+    totals_add(sum, &totals, -1);
+    return read;
+}
+
 static bool add_row(struct rollup_reader *reader, sqlite3_stmt *statement, GError **error)
 {
     int64_t number = rollup_group(sqlite3_column_int64(statement, 1));
@@ -159,7 +170,8 @@ static bool add_row(struct rollup_reader *reader, sqlite3_stmt *statement, GErro
             return false;
     }
     struct resource_totals gpus_before = group->target->of[GPUS];
-    if (!database_add_totals(reader->store, statement, 0, group->target, error))
+    if (!(reader->sign > 0 ? database_add_totals : subtract_totals)(reader->store, statement, 0,
+                                                                    group->target, error))
         return false;
     if (group->gpus_doubted)
         totals_doubt_gpus(group->target, &gpus_before);
@@ -200,20 +212,30 @@ static bool read_buckets(struct rollup_reader *reader, int level, int64_t first,
     return true;
 }
 
-/* The whole buckets of this level, and what is left on either side from finer ones. */
+/* The buckets of this level between the boundaries nearest to each edge, corrected by finer ones.
+ * A span that runs backwards is taken out: that halves the longest edge. */
 static bool read_span(struct rollup_reader *reader, int level, int64_t start, int64_t end,
                       GError **error)
 {
-    if (start >= end)
+    if (start == end)
         return true;
+    if (start > end) {
+        int64_t earlier = end, later = start;
+        reader->sign = -reader->sign;
+        bool read = read_span(reader, level, earlier, later, error);
+        reader->sign = -reader->sign;
+        return read;
+    }
     if (level < CUBES[reader->cube].finest_level) {
         struct query *edge = query_copy(reader->query);
         query_require_window(edge, start, end);
-        return scan_runs(reader->store, edge,
-                         &(struct scan){reader->gpu_types, reader->find, reader->context}, error);
+        return scan_runs(
+            reader->store, edge,
+            &(struct scan){reader->gpu_types, reader->find, reader->context, reader->sign}, error);
     }
-    int64_t width = BUCKET_SECONDS[level], first = (start + width - 1) / width, last = end / width;
-    if (first >= last)
+    int64_t width = BUCKET_SECONDS[level], first = (start + width / 2) / width,
+            last = (end + width / 2) / width;
+    if (end - start <= width / 2)
         return read_span(reader, level - 1, start, end, error);
     return read_span(reader, level - 1, start, first * width, error) &&
            read_buckets(reader, level, first, last, error) &&
@@ -225,6 +247,7 @@ bool rollup_read(struct rollup_reader *reader, int64_t start, int64_t end, total
 {
     reader->find = find;
     reader->context = context;
+    reader->sign = 1;
     for (guint i = 0; i < reader->groups->len; i++)
         g_array_index(reader->groups, struct group, i).target = NULL;
     if (!known(start))
@@ -235,7 +258,7 @@ bool rollup_read(struct rollup_reader *reader, int64_t start, int64_t end, total
     if (!store_nth_end_after(reader->store, -1, 1, &oldest, error) ||
         !store_newest_end(reader->store, &newest, error))
         return false;
-    if (!known(newest) || start > newest || end <= oldest)
+    if (!known(newest) || start >= end || start > newest || end <= oldest)
         return true;
     return read_span(reader, LEVEL_COUNT - 1, start <= oldest ? oldest / widest * widest : start,
                      end > newest ? (newest / widest + 1) * widest : end, error);

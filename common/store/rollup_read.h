@@ -17,7 +17,8 @@ struct rollup_reader *rollup_reader_create(struct store *store, const struct que
                                            const bool grouped[FIELD_COUNT], GError **error);
 void rollup_reader_destroy(struct rollup_reader *reader);
 
-/* Runs that ended in [start, end); with both UNKNOWN, those with no end time. */
+/* Runs that ended in [start, end); with both UNKNOWN, those with no end time. Runs just outside may
+ * be added and taken out again, which leaves their totals as they were. */
 bool rollup_read(struct rollup_reader *reader, int64_t start, int64_t end, totals_finder_f find,
                  void *context, GError **error);
 
