@@ -37,5 +37,6 @@ bool details_find_worst(struct summary *summary, struct store *store, const stru
                         enum resource resource, GError **error);
 bool details_find_percentiles(struct summary *summary, struct store *store,
                               const struct query *query, enum metric metric, GError **error);
+/* This query has no window: every run that held something during it counts, whenever it ended. */
 bool details_find_peaks(struct summary *summary, struct store *store, const struct query *query,
-                        GError **error);
+                        struct window window, GError **error);

@@ -56,14 +56,16 @@ static bool start_run(const struct record *record, void *context, GError **error
 }
 
 bool details_find_peaks(struct summary *summary, struct store *store, const struct query *query,
-                        GError **error)
+                        struct window window, GError **error)
 {
     static const enum field_id fields[] = {FIELD_start_time,       FIELD_end_time, FIELD_cpus,
                                            FIELD_threads_per_core, FIELD_nodes,    FIELD_gpus};
-    struct query *runs = query_copy(query);
+    struct query *runs = summary_query(
+        summary, query, (struct window){known(window.start) ? window.start + 1 : UNKNOWN, UNKNOWN});
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         runs->wanted[fields[i]] = true;
-    g_string_append(runs->conditions, " AND start_time <= end_time");
+    g_string_append(runs->conditions, " AND start_time <= end_time AND start_time < ");
+    query_append_integer(runs, known_or(window.end, END_OF_TIME));
     /* A run of no length goes first, so that it is over before the others of its second start. */
     g_string_append(runs->order, "start_time, +end_time, ");
     g_autoptr(GSequence) running = g_sequence_new(g_free);

@@ -108,6 +108,9 @@ static bool check_needs(struct plan *plan, GError **error)
     for (guint i = 0; i < plan->sort->len; i++)
         if (!note_needs(plan, g_array_index(plan->sort, struct sort_key, i).field, error))
             return false;
+    if (plan->needs & NEEDS_PEAKS && summary_has_period(plan->by))
+        return fail_as(error, ERROR_USAGE,
+                       "peaks are of a whole window: give -S and -E, not day, week or month");
     if (!(plan->needs & NEEDS_PREVIOUS))
         return true;
     plan->window.end = known_or(plan->window.end, time(NULL));
@@ -161,7 +164,7 @@ static bool add_details(const struct plan *plan, struct summary *summary, struct
     if (plan->needs & NEEDS_WORST)
         details_find_worst(summary, store, runs, resource_sorted_by(plan), error);
     if (!*error && plan->needs & NEEDS_PEAKS)
-        details_find_peaks(summary, store, runs, error);
+        details_find_peaks(summary, store, plan->query, plan->window, error);
     for (enum metric metric = 0; !*error && metric < METRIC_COUNT; metric++)
         if (plan->needs & NEEDS_METRIC << metric)
             details_find_percentiles(summary, store, runs, metric, error);
@@ -183,7 +186,8 @@ struct summary *plan_run(const struct plan *plan, struct store *store, const boo
     /* An amended run can leave its old group empty. */
     for (guint i = summary->groups->len; i-- > 0;) {
         const struct group *group = summary->groups->pdata[i];
-        if (group->totals.runs == 0 && !(group->previous && group->previous->runs > 0))
+        if (group->totals.runs == 0 && !group->details &&
+            !(group->previous && group->previous->runs > 0))
             g_ptr_array_remove_index_fast(summary->groups, i);
     }
     rows_sort(summary->groups, plan->sort);

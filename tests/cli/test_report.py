@@ -123,6 +123,15 @@ def test_peaks_count_runs_that_overlap_but_not_those_that_touch():
     expect(total, peak_cores=15, peak_nodes=3, peak_gpus=3)
 
 
+def test_peaks_count_runs_that_outlast_the_window():
+    runs = [run(1, NOON, 1, 4, user="ann"), run(2, NOON + 9 * HOUR, 20, 32, user="bob"),
+            run(3, NOON - 2 * HOUR, 1, 99, user="ann"), run(4, NOON + 2 * HOUR, 1, 99, user="ann")]
+    rows = report(runs, "--by", "user", "--peaks", "--total", "-S", NOON - 2 * HOUR,
+                  "-E", NOON + HOUR)
+    assert [(row["user"], row["peak_cores"]) for row in rows] == [
+        ("ann", 4), ("bob", 32), (None, 36)]
+
+
 def test_percentiles_are_by_nearest_rank():
     runs = [run(i, NOON, i, 2, i * i / 10, gib=40, peak_gib=2 * i, wait_seconds=210 - 10 * i,
                 time_limit_seconds=40 * HOUR, gpus=2, gpu_memory_peak_bytes=4 * i * GIB,
