@@ -1,5 +1,7 @@
 #include "common/record.h"
 
+#include <string.h>
+
 const struct field record_fields[FIELD_COUNT] = {
 #define X(name, kind, help) {#name, KIND_##kind, offsetof(struct record, name), help},
     RECORD_FIELDS(X)
@@ -53,6 +55,6 @@ int note_named(const char *code)
 void append_key_part(GString *key, const char *text)
 {
     g_string_append_c(key, text ? '\xff' : '\xfe');
-    for (; text && *text; text++)
-        g_string_append_c(key, *text);
+    if (text)
+        g_string_append_len(key, text, (gssize)strlen(text));
 }

@@ -6,7 +6,7 @@
 #define BATCHES 24
 
 /* The recorder may be waiting for the same store: hold it briefly, and leave it a gap. */
-#define LONGEST_TRANSACTION (400 * G_TIME_SPAN_MILLISECOND)
+#define LONGEST_TRANSACTION (800 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_IDLE (100 * G_TIME_SPAN_MILLISECOND)
 #define GAP_BETWEEN_TRANSACTIONS (4 * G_TIME_SPAN_MILLISECOND)
 

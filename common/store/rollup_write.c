@@ -3,7 +3,7 @@
 #include "common/store/rollup_layout.h"
 #include "common/totals.h"
 
-#define MOST_PENDING 12000 /* 8 MiB */
+#define MOST_PENDING 40000 /* 28 MiB */
 
 static const char *const ADD_GROUP[CUBE_COUNT] = {
     "INSERT INTO rollup_groups (name, cube, cluster, \"partition\", gpu_type, qos, state) VALUES "
@@ -12,8 +12,9 @@ static const char *const ADD_GROUP[CUBE_COUNT] = {
     "VALUES (?, 1, ?, ?, ?, ?, ?)",
 };
 static const char FIND_GROUP[] = "SELECT number FROM rollup_groups WHERE name = ?1";
-static const char READ_ROLLUP[] = "SELECT totals FROM rollups WHERE key = ?1";
-static const char WRITE_ROLLUP[] = "REPLACE INTO rollups VALUES (?1, ?2)";
+static const char ADD_TO_ROW[] = "INSERT INTO rollups VALUES (?1, ?2)"
+                                 " ON CONFLICT (key) DO UPDATE SET totals = added(totals, ?2)";
+
 static const char NOTE_GPU[] =
     "INSERT INTO gpu_types VALUES (coalesce(?1, ''), ?2, ?3) ON CONFLICT (name) DO UPDATE"
     " SET has_shown_use = max(has_shown_use, ?2), most_memory = max(most_memory, ?3)"
@@ -36,9 +37,26 @@ static guint hash_key(const void *key)
     return (guint)(*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
+/* SQL's added(a, b), of packed totals. */
+static void sql_added(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    struct totals sum = {0};
+    uint8_t bytes[MOST_PACKED_BYTES];
+    for (int i = 0; i < count; i++) {
+        const uint8_t *packed = sqlite3_value_blob(values[i]);
+        if (!totals_add_packed(&sum, packed, (size_t)sqlite3_value_bytes(values[i]))) {
+            sqlite3_result_error_code(context, SQLITE_CORRUPT);
+            return;
+        }
+    }
+    sqlite3_result_blob(context, bytes, (int)totals_pack(&sum, bytes), SQLITE_TRANSIENT);
+}
+
 static struct rollup_changes *changes_of(struct store *store)
 {
     if (!store->rollup_changes) {
+        sqlite3_create_function(store->database, "added", 2, SQLITE_UTF8, NULL, sql_added, NULL,
+                                NULL);
         store->rollup_changes = g_new(struct rollup_changes, 1);
         *store->rollup_changes = (struct rollup_changes){
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -135,19 +153,13 @@ bool rollup_count(struct store *store, const struct record *record, int sign, GE
 
 static bool add_to_row(struct store *store, int64_t key, struct totals *totals, GError **error)
 {
-    sqlite3_stmt *read = database_statement(store, READ_ROLLUP, error);
-    sqlite3_stmt *write = read ? database_statement(store, WRITE_ROLLUP, error) : NULL;
-    if (!write)
+    sqlite3_stmt *statement = database_statement(store, ADD_TO_ROW, error);
+    if (!statement)
         return false;
-    sqlite3_bind_int64(read, 1, key);
-    int status = sqlite3_step(read);
-    bool added = status == SQLITE_ROW ? database_add_totals(store, read, 0, totals, error)
-                                      : status == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(read);
     uint8_t bytes[MOST_PACKED_BYTES];
-    sqlite3_bind_int64(write, 1, key);
-    sqlite3_bind_blob(write, 2, bytes, (int)totals_pack(totals, bytes), SQLITE_STATIC);
-    return added && database_finish(store, write, error);
+    sqlite3_bind_int64(statement, 1, key);
+    sqlite3_bind_blob(statement, 2, bytes, (int)totals_pack(totals, bytes), SQLITE_STATIC);
+    return database_finish(store, statement, error);
 }
 
 static int by_group_then_time(const void *left, const void *right)
