@@ -26,7 +26,9 @@ def cluster() -> Iterator[Cluster]:
     run(LAB / "build", timeout=900)
     write_lines("jobeff.conf", ["SweepSeconds=2"])
     with Cluster(extra_lines=[f"UnkillableStepTimeout={UNKILLABLE_SECONDS}", "MinJobAge=3600",
-                              "DebugFlags=NO_CONF_HASH"]) as running:
+                              "DebugFlags=NO_CONF_HASH",
+                              # Slurm 22.05 would hold a job that a restart lost for two minutes.
+                              "JobRequeue=0"]) as running:
         yield running
 
 

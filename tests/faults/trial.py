@@ -13,8 +13,8 @@ from agreement import accounted_runs, assert_agreement
 from cluster import Cluster
 from configuration import KILL_WAIT_SECONDS
 from polling import SLOWDOWN, wait_for
-from processes import is_alive, wait_for_exit
-from stream import Stream, ended_jobs
+from processes import is_alive, run, wait_for_exit
+from stream import Stream, ended_jobs, job_ids
 
 LONG = os.environ.get("JOBEFF_LONG") == "1"
 UNKILLABLE_SECONDS = 10
@@ -112,9 +112,19 @@ class Trial(ExitStack):
             with self.controller_stopped():
                 usual.write()
 
+    def _cancel_stragglers(self) -> bool:
+        """An srun that met a restarting slurmctld can wait minutes before it tries again."""
+        with suppress(TimeoutError):
+            wait_for("every job to end", lambda: not job_ids(), timeout=20)
+        stragglers = bool(job_ids())
+        run("scancel", "--quiet", "--partition=main")
+        self.cluster.wait_until_idle()
+        run("scontrol", "update", "NodeName=ALL", "State=RESUME", check=False)
+        return stragglers
+
     def assert_all_recorded(self, usage_may_be_lost: bool = False) -> None:
         self.stream.stop()
-        self.cluster.wait_until_idle()
+        usage_may_be_lost |= self._cancel_stragglers()
         ended = ended_jobs()
         wait_for("slurmdbd to hear of every job",
                  lambda: ended <= {job for job, _ in accounted_runs()}, interval=0.2)

@@ -59,16 +59,16 @@ def test_user_text_stays_text(open_page):
     page = open_page("--where", "name~'<img'")
     assert page.find_elements(By.TAG_NAME, "img") == []
     assert page.title == "Job efficiency report"
-    for place in ("header p", "tbody th", ".findings h3"):
+    for place in ("header p", ".scroll tbody th", ".findings h3"):
         assert "<img" in texts(page, place)[0]
 
 
 def test_tables_sort_by_value(open_page):
     page = open_page("--by", "user")
     page.find_element(By.XPATH, "//button[.='Cores used']").click()
-    assert texts(page, "tbody th")[:2] == ["user1", "user2"]
+    assert texts(page, ".scroll tbody th")[:2] == ["user1", "user2"]
     page.find_element(By.XPATH, "//button[.='Cores used']").click()
-    assert texts(page, "tbody th")[-1] == "user1"
+    assert texts(page, ".scroll tbody th")[-1] == "user1"
 
 
 def test_it_fits_a_phone(open_page):
