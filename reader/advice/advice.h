@@ -32,8 +32,8 @@ struct finding {
 
 /* 0 where nothing is to change. */
 struct request {
-    double cpus_per_task, node_mib, minutes;
-    bool one_task;
+    double nodes, tasks, cpus_per_task, node_mib, minutes;
+    bool raises_limit;
 };
 
 struct advice {

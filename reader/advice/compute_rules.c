@@ -18,6 +18,28 @@ struct cpu_use {
     bool can_be_cut;
 };
 
+/* Whether the tasks can be asked for again as they ran. Steps side by side need more tasks than any
+ * one has, and a step with one task a node may be mpirun's launchers rather than its ranks. */
+static bool layout_is_known(const struct past_run *run)
+{
+    return !run->steps_may_overlap && fmodf(run->ranks, run->nodes) == 0 &&
+           (run->nodes == 1 || run->ranks > run->nodes);
+}
+
+static bool forbids_cut(const struct past_run *run, const struct past_run *widest,
+                        const struct settings *settings)
+{
+    /* Fewer cores would not help what ran out of time, and whole nodes stay whole. */
+    if (run->outcome == RAN_OUT_OF_TIME || run->exclusive || run->gpus > 0)
+        return true;
+    /* Memory that came with the CPUs has to be asked for, so it has to be known. */
+    if (run->nodes != widest->nodes || isnan(run->node_mib) || run->ranks > widest->ranks)
+        return true;
+    return run->seconds >= settings->shortest_run &&
+           (isnan(run->cpu_seconds) || run->usage_incomplete || !layout_is_known(run) ||
+            (run->outcome == SUCCEEDED && run->ranks != widest->ranks));
+}
+
 static struct cpu_use survey_cpus(const struct inquiry *inquiry)
 {
     struct cpu_use use = {.can_be_cut = true};
@@ -28,12 +50,9 @@ static struct cpu_use survey_cpus(const struct inquiry *inquiry)
         if (run->trusted && !isnan(run->cpu_seconds) && !(run->gpus > 0) &&
             asked_cores(run) > (use.widest ? asked_cores(use.widest) : 1))
             use.widest = run;
-        /* Fewer cores would not help what ran out of time, and whole nodes stay whole. */
-        if (run->outcome == RAN_OUT_OF_TIME || run->exclusive || isnan(run->nodes))
-            use.can_be_cut = false;
     }
     EACH_RUN (run, inquiry->history)
-        if (use.widest && (run->nodes != use.widest->nodes || run->ranks > use.widest->ranks))
+        if (use.widest && forbids_cut(run, use.widest, inquiry->settings))
             use.can_be_cut = false;
     return use;
 }
@@ -43,11 +62,12 @@ static void cut_cpus(struct inquiry *inquiry, const struct past_run *widest, dou
 {
     double ranks = fmax(widest->ranks, 1), cpus_per_core = widest->asked_cpus / asked_cores(widest);
     double cores_per_rank = ceil(needed_cores / ranks);
-    if (cores_per_rank * ranks >= asked_cores(widest) || ranks < widest->nodes)
+    if (cores_per_rank * ranks >= asked_cores(widest))
         return;
     struct request *request = &inquiry->advice->request;
     request->cpus_per_task = needed_cores == 1 ? 1 : ceil(cores_per_rank * cpus_per_core);
-    request->one_task = ranks == 1;
+    request->tasks = ranks;
+    request->nodes = widest->nodes;
     inquiry->cores = cores_per_rank * ranks;
     EACH_RUN (run, inquiry->history)
         inquiry->advice->saved_core_hours += hours_of(run, asked_cores(run) - inquiry->cores);

@@ -98,6 +98,7 @@ void history_add(GArray *history, const struct record *record, const struct advi
                                       as_real(record->cpus) > 2 * as_real(record->requested_cpus)),
         .usage_incomplete =
             record->notes & (NOTE_INCOMPLETE | NOTE_NODES_UNMEASURED | NOTE_RESIZED),
+        .steps_may_overlap = record->notes & NOTE_MEMORY_ESTIMATED,
         .memory_per_node = g_strcmp0(record->memory_request_kind, "node") == 0,
         .memory_has_cache = record->notes & NOTE_MEMORY_MAY_INCLUDE_CACHE,
         .gpu_blameless = record->gpus > 0 && gpu_is_blameless(record, adviser),

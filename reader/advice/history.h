@@ -25,6 +25,7 @@ struct past_run {
     bool trusted : 1;          /* successful, long enough, and with no doubt about its figures */
     bool doubtful : 1;         /* it may have used more than its figures say */
     bool usage_incomplete : 1; /* beyond its CPU time */
+    bool steps_may_overlap : 1;
     bool exclusive : 1, memory_per_node : 1, memory_has_cache : 1, gpu_blameless : 1;
 };
 

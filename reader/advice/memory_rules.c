@@ -13,6 +13,8 @@ struct memory_use {
     int64_t exhausted_runs;
     const struct past_run *largest; /* the trusted run that held most */
     bool peak_hidden;               /* some run may have needed more than is known */
+    bool follows_cpus;              /* some run's memory was not asked for per node */
+    double most_on_whole_nodes;
 };
 
 static struct words mib(double amount)
@@ -39,14 +41,36 @@ static struct memory_use survey(const struct inquiry *inquiry)
         } else if (run->outcome == SUCCEEDED) {
             use.most_that_sufficed = fmax(use.most_that_sufficed, run->node_mib);
         }
-        bool ran_on = run->seconds >= inquiry->settings->shortest_run &&
-                      (run->outcome == SUCCEEDED || run->outcome == RAN_OUT_OF_TIME);
-        use.peak_hidden |= ran_on && (isnan(run->node_peak_mib) || run->usage_incomplete ||
-                                      run->outcome == RAN_OUT_OF_TIME);
+        bool telling = run->seconds >= inquiry->settings->shortest_run || run->nodes > 1;
+        use.peak_hidden |= run->outcome == RAN_OUT_OF_TIME ||
+                           (telling && (isnan(run->node_peak_mib) || run->usage_incomplete));
+        use.follows_cpus |= !run->memory_per_node;
+        if (run->exclusive)
+            use.most_on_whole_nodes = fmax(use.most_on_whole_nodes, run->node_mib);
         if (run->trusted && run->node_mib > (use.largest ? use.largest->node_mib : 0))
             use.largest = run;
     }
     return use;
+}
+
+/* Asks for at least this much, and for no less than any run held or needed. */
+static void ask_for(struct inquiry *inquiry, const struct memory_use *use, double amount)
+{
+    struct request *request = &inquiry->advice->request;
+    amount = fmax(amount, use->highest_peak * inquiry->settings->margin);
+    request->node_mib = amount > use->most_held ? rounded_up(amount) : ceil(use->most_held);
+    request->raises_limit |= amount > use->most_held;
+}
+
+/* A node that was held whole may have no more to give, and Slurm refuses a job that asks for it.
+ * Returns what the evidence should say in place of a line. */
+static const char *raise_above(struct inquiry *inquiry, const struct memory_use *use, double held,
+                               double growth)
+{
+    if (use->most_on_whole_nodes >= held)
+        return ", on whole nodes: if that is all they have, use larger nodes or more of them";
+    ask_for(inquiry, use, held * growth);
+    return "";
 }
 
 static void judge_exhaustion(struct inquiry *inquiry, const struct memory_use *use)
@@ -56,11 +80,12 @@ static void judge_exhaustion(struct inquiry *inquiry, const struct memory_use *u
                     "%s ran out of memory: ask for more",
                     some_runs(inquiry, use->exhausted_runs).text);
     } else if (use->most_that_sufficed <= use->most_exhausted) { /* or the user has seen to it */
+        const char *remedy =
+            raise_above(inquiry, use, use->most_exhausted, GROWTH_AFTER_RUNNING_OUT);
         add_finding(inquiry, FINDING_out_of_memory, use->lost_hours, 1,
-                    "%s ran out of memory, with %s a node",
-                    some_runs(inquiry, use->exhausted_runs).text, mib(use->most_exhausted).text);
-        inquiry->advice->request.node_mib =
-            rounded_up(fmax(GROWTH_AFTER_RUNNING_OUT * use->most_exhausted, use->most_held));
+                    "%s ran out of memory, with %s a node%s",
+                    some_runs(inquiry, use->exhausted_runs).text, mib(use->most_exhausted).text,
+                    remedy);
     }
 }
 
@@ -78,11 +103,11 @@ static bool judge_nearness(struct inquiry *inquiry, const struct memory_use *use
     }
     if (runs == 0)
         return false;
+    const char *remedy = raise_above(inquiry, use, use->most_held, inquiry->settings->margin);
     add_finding(inquiry, FINDING_memory_near_limit, hours, inquiry->settings->reserved_hour_weight,
-                "%s peaked near the limit, at up to %s of %s a node", some_runs(inquiry, runs).text,
-                mib(use->highest_peak).text, mib(use->most_held).text);
-    inquiry->advice->request.node_mib =
-        rounded_up(fmax(use->highest_peak, use->most_held) * inquiry->settings->margin);
+                "%s peaked near the limit, at up to %s of %s a node%s",
+                some_runs(inquiry, runs).text, mib(use->highest_peak).text,
+                mib(use->most_held).text, remedy);
     return true;
 }
 
@@ -121,8 +146,6 @@ void judge_memory(struct inquiry *inquiry)
         judge_excess(inquiry, &use);
 
     /* Memory that was asked for per CPU would shrink with the CPUs. */
-    struct request *request = &inquiry->advice->request;
-    if (inquiry->cores > 0 && request->node_mib == 0 &&
-        !(use.largest && use.largest->memory_per_node))
-        request->node_mib = ceil(use.most_held);
+    if (inquiry->cores > 0 && inquiry->advice->request.node_mib == 0 && use.follows_cpus)
+        ask_for(inquiry, &use, use.most_held);
 }

@@ -11,10 +11,11 @@
 
 struct time_use {
     double longest, longest_after_cut;
-    double most_exhausted, most_that_sufficed, most_trusted; /* limits */
+    double most_exhausted, most_that_sufficed, most_trusted, most_allowed; /* limits */
     double lost_hours;
     int64_t exhausted_runs;
     bool cut_short; /* some run would have gone on */
+    bool outgrown;  /* on fewer cores, some run would come too near its limit */
 };
 
 static double minutes_for(double seconds)
@@ -31,6 +32,9 @@ static struct time_use survey(const struct inquiry *inquiry)
         /* Mean use hides bursts. At worst, all of the CPU time was one, and now comes on top. */
         double extra = inquiry->cores > 0 ? fmax(run->cpu_seconds, 0) / inquiry->cores : 0;
         use.longest_after_cut = fmax(use.longest_after_cut, run->seconds + extra);
+        use.outgrown |=
+            extra > 0 && (run->seconds + extra) * inquiry->settings->margin > run->limit_seconds;
+        use.most_allowed = fmax(use.most_allowed, run->limit_seconds);
         if (run->outcome == RAN_OUT_OF_TIME) {
             use.exhausted_runs++;
             use.most_exhausted = fmax(
@@ -62,20 +66,28 @@ static void judge_padding(struct inquiry *inquiry, const struct time_use *use, d
     inquiry->advice->saved_reserved_hours = hours;
 }
 
+/* Asks for at least this much, and for no less than any run was allowed. */
+static void raise_to(struct inquiry *inquiry, const struct time_use *use, double minutes)
+{
+    struct request *request = &inquiry->advice->request;
+    request->minutes = fmax(minutes, ceil(use->most_allowed / 60));
+    request->raises_limit |= 60 * minutes > use->most_allowed;
+}
+
 void judge_time(struct inquiry *inquiry)
 {
     struct time_use use = survey(inquiry);
     double minutes = minutes_for(use.longest_after_cut * inquiry->settings->margin);
     if (use.exhausted_runs == 0) {
         judge_padding(inquiry, &use, minutes);
-        if (use.most_trusted > 0 && use.longest_after_cut > use.most_trusted && inquiry->cores > 0)
-            inquiry->advice->request.minutes = minutes;
+        if (use.outgrown && inquiry->advice->request.minutes == 0)
+            raise_to(inquiry, &use, minutes);
     } else if (use.most_that_sufficed <= use.most_exhausted) { /* or the user has seen to it */
         add_finding(inquiry, FINDING_time_limit_exceeded, use.lost_hours, 1,
                     "%s hit the limit of %s", some_runs(inquiry, use.exhausted_runs).text,
                     human_duration(use.most_exhausted).text);
-        inquiry->advice->request.minutes =
-            minutes_for(GROWTH_AFTER_RUNNING_OUT * use.most_exhausted);
+        raise_to(inquiry, &use,
+                 fmax(minutes, minutes_for(GROWTH_AFTER_RUNNING_OUT * use.most_exhausted)));
     }
 }
 

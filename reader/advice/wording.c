@@ -42,7 +42,13 @@ char *advice_subject(const struct advice *advice)
 char *advice_options(const struct advice *advice)
 {
     const struct request *request = &advice->request;
-    GString *text = g_string_new(request->one_task ? "--ntasks=1" : "");
+    GString *text = g_string_new(NULL);
+    /* Smaller tasks would otherwise be packed on fewer nodes, into the memory of one. */
+    if (request->nodes > 1)
+        g_string_append_printf(text, " --nodes=%.0f --ntasks-per-node=%.0f", request->nodes,
+                               request->tasks / request->nodes);
+    if (request->tasks > 0)
+        g_string_append_printf(text, " --ntasks=%.0f", request->tasks);
     if (request->cpus_per_task > 0)
         g_string_append_printf(text, " --cpus-per-task=%.0f", request->cpus_per_task);
     bool whole_gib = fmod(request->node_mib, 1024) == 0;
@@ -76,7 +82,9 @@ void advice_print(const struct advice *advice, const char *indent)
     g_auto(GStrv) lines = g_strsplit(options, " ", -1);
     for (char **line = lines; *line; line++)
         print_line("#SBATCH %s", *line);
-    if (advice->request.one_task)
+    if (advice->request.raises_limit)
+        print_line("%sThat raises a limit, which the partition may refuse.", indent);
+    if (advice->request.tasks == 1)
         print_line(
             "%sIf the script starts its own processes, as with mpirun, lower their number too.",
             indent);
