@@ -44,7 +44,14 @@ struct advice *advise(const GArray *history, const struct adviser *adviser)
     advice->runs = history->len;
     advice->findings = g_array_new(false, false, sizeof(struct finding));
     g_array_set_clear_func(advice->findings, free_evidence);
-    struct inquiry inquiry = {history, &adviser->settings, advice, 0};
+    struct inquiry inquiry = {history, &adviser->settings, .advice = advice};
+    double longest[2] = {0}; /* by whether it succeeded */
+    EACH_RUN (run, history) {
+        longest[run->outcome == SUCCEEDED] = fmax(longest[run->outcome == SUCCEEDED], run->seconds);
+        if (run->trusted)
+            inquiry.latest = run;
+    }
+    inquiry.longest_is_unfinished = longest[false] > longest[true];
     judge_cpus(&inquiry);
     judge_gpus(&inquiry);
     judge_memory(&inquiry);

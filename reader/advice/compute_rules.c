@@ -42,7 +42,7 @@ static bool forbids_cut(const struct past_run *run, const struct past_run *wides
 
 static struct cpu_use survey_cpus(const struct inquiry *inquiry)
 {
-    struct cpu_use use = {.can_be_cut = true};
+    struct cpu_use use = {.can_be_cut = !inquiry->longest_is_unfinished};
     EACH_RUN (run, inquiry->history) {
         if (run->seconds >= inquiry->settings->shortest_run)
             use.busiest = fmax(use.busiest, run->cpu_seconds / run->seconds);
@@ -81,7 +81,8 @@ void judge_cpus(struct inquiry *inquiry)
     double asked = asked_cores(use.widest), idle_hours = 0;
     bool serial = use.busiest <= SERIAL_CORES && !(use.widest->ranks > 1);
     double needed = serial ? 1 : ceil(use.busiest * inquiry->settings->margin);
-    if (use.busiest >= inquiry->settings->idle_cpu_below * asked || needed >= asked)
+    if (use.busiest >= inquiry->settings->idle_cpu_below * asked || needed >= asked ||
+        asked_cores(inquiry->latest) <= needed)
         return;
     EACH_RUN (run, inquiry->history)
         if (!run->doubtful && !(run->gpus > 0))

@@ -3,6 +3,9 @@
 #include "common/formulas.h"
 #include "common/totals.h"
 
+/* Of any GPU that a cluster is likely to have. */
+#define SMALLEST_GPU_MEMORY (8192 * MIB)
+
 const bool history_fields[FIELD_COUNT] = {
     [FIELD_state] = true,
     [FIELD_notes] = true,
@@ -51,7 +54,8 @@ static enum outcome outcome_of(const struct record *record)
         return SUCCEEDED;
     if (has_state(record, "OUT_OF_MEMORY"))
         return RAN_OUT_OF_MEMORY;
-    return has_state(record, "TIMEOUT") ? RAN_OUT_OF_TIME : ENDED_OTHERWISE;
+    return has_state(record, "TIMEOUT") || has_state(record, "DEADLINE") ? RAN_OUT_OF_TIME
+                                                                         : ENDED_OTHERWISE;
 }
 
 /* A type that has never shown use may be one that Slurm cannot measure, and a GPU whose memory is
@@ -59,9 +63,10 @@ static enum outcome outcome_of(const struct record *record)
 static bool gpu_is_blameless(const struct record *record, const struct adviser *adviser)
 {
     struct gpu_type type = gpu_type_named(adviser->gpu_types, record->gpu_type);
-    double capacity = known(record->gpu_memory_bytes)
-                          ? (double)record->gpu_memory_bytes
-                          : (double)type.most_memory * (double)record->gpus;
+    double capacity =
+        known(record->gpu_memory_bytes)
+            ? (double)record->gpu_memory_bytes
+            : (double)MAX(type.most_memory, SMALLEST_GPU_MEMORY) * (double)record->gpus;
     bool full =
         record->gpu_memory_peak_bytes > 0 &&
         (double)record->gpu_memory_peak_bytes >= adviser->settings.gpu_memory_full_above * capacity;

@@ -30,7 +30,7 @@ static double rounded_up(double amount)
 
 static struct memory_use survey(const struct inquiry *inquiry)
 {
-    struct memory_use use = {0};
+    struct memory_use use = {.peak_hidden = inquiry->longest_is_unfinished};
     EACH_RUN (run, inquiry->history) {
         use.most_held = fmax(use.most_held, run->node_mib);
         use.highest_peak = fmax(use.highest_peak, run->node_peak_mib);
@@ -38,7 +38,7 @@ static struct memory_use survey(const struct inquiry *inquiry)
             use.exhausted_runs++;
             use.most_exhausted = fmax(use.most_exhausted, run->node_mib);
             use.lost_hours += hours_of(run, run->cores);
-        } else if (run->outcome == SUCCEEDED) {
+        } else if (run->trusted) {
             use.most_that_sufficed = fmax(use.most_that_sufficed, run->node_mib);
         }
         bool telling = run->seconds >= inquiry->settings->shortest_run || run->nodes > 1;
@@ -124,8 +124,8 @@ static void judge_excess(struct inquiry *inquiry, const struct memory_use *use)
     double held = use->largest->node_mib, needed = rounded_up(use->highest_peak * settings->margin),
            hours = 0;
     if (use->peak_hidden || came_unasked(use->largest, settings) ||
-        use->highest_peak >= settings->excess_memory_below * held || needed >= held ||
-        held - needed < settings->excess_memory_gib * 1024)
+        use->highest_peak >= settings->excess_memory_below * held ||
+        needed >= inquiry->latest->node_mib || held - needed < settings->excess_memory_gib * 1024)
         return;
     EACH_RUN (run, inquiry->history)
         if (!came_unasked(run, settings))

@@ -8,7 +8,9 @@ struct inquiry {
     const GArray *history;
     const struct settings *settings;
     struct advice *advice;
-    double cores; /* that the request leaves; 0 if they are not cut */
+    const struct past_run *latest; /* of the trusted runs: the user may have acted already */
+    bool longest_is_unfinished;    /* so nobody knows what it would have come to need */
+    double cores;                  /* that the request leaves; 0 if they are not cut */
 };
 
 /* In this order: fewer CPUs change what memory and time must be asked for. */

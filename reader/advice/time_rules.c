@@ -26,7 +26,7 @@ static double minutes_for(double seconds)
 
 static struct time_use survey(const struct inquiry *inquiry)
 {
-    struct time_use use = {0};
+    struct time_use use = {.cut_short = inquiry->longest_is_unfinished};
     EACH_RUN (run, inquiry->history) {
         use.longest = fmax(use.longest, run->seconds);
         /* Mean use hides bursts. At worst, all of the CPU time was one, and now comes on top. */
@@ -40,7 +40,7 @@ static struct time_use survey(const struct inquiry *inquiry)
             use.most_exhausted = fmax(
                 use.most_exhausted, isnan(run->limit_seconds) ? run->seconds : run->limit_seconds);
             use.lost_hours += hours_of(run, run->cores);
-        } else if (run->outcome == SUCCEEDED) {
+        } else if (run->trusted) {
             use.most_that_sufficed = fmax(use.most_that_sufficed, run->limit_seconds);
         }
         use.cut_short |= run->outcome == RAN_OUT_OF_MEMORY;
@@ -55,7 +55,7 @@ static void judge_padding(struct inquiry *inquiry, const struct time_use *use, d
     double hours = 0;
     if (use->cut_short ||
         use->longest >= inquiry->settings->padded_time_below * use->most_trusted ||
-        use->most_trusted - 60 * minutes < LEAST_CUT_SECONDS)
+        !(inquiry->latest->limit_seconds - 60 * minutes >= LEAST_CUT_SECONDS))
         return;
     EACH_RUN (run, inquiry->history)
         hours += fmax(0, (run->limit_seconds - 60 * minutes) * run->cores / 3600);

@@ -66,6 +66,32 @@ static void append_saving(GString *savings, double amount, const char *unit)
         g_string_append_printf(savings, "%s%s", savings->len ? ", " : "", hours(amount, unit).text);
 }
 
+char **advice_caveats(const struct advice *advice)
+{
+    const struct request *request = &advice->request;
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    if (request->node_mib > 0)
+        g_strv_builder_add(lines, "--mem replaces any --mem-per-cpu or --mem-per-gpu.");
+    if (request->raises_limit)
+        g_strv_builder_add(lines, "That raises a limit, which the partition may refuse.");
+    if (request->tasks == 1)
+        g_strv_builder_add(
+            lines,
+            "If the script starts its own processes, as with mpirun, lower their number too.");
+    if (advice->runs == 1)
+        g_strv_builder_add(
+            lines, "This is from one run; jobeff advise -u USER weighs all the runs of a name.");
+    g_autoptr(GString) savings = g_string_new(NULL);
+    append_saving(savings, advice->saved_core_hours, "core");
+    append_saving(savings, advice->saved_gib_hours, "GiB");
+    append_saving(savings, advice->saved_reserved_hours, "reserved core");
+    g_autofree char *saved =
+        g_strdup_printf("At the same run times, that would have saved %s.", savings->str);
+    if (savings->len > 0)
+        g_strv_builder_add(lines, saved);
+    return g_strv_builder_end(lines);
+}
+
 void advice_print(const struct advice *advice, const char *indent)
 {
     for (guint i = 0; i < advice->findings->len; i++) {
@@ -76,22 +102,11 @@ void advice_print(const struct advice *advice, const char *indent)
     g_autofree char *options = advice_options(advice);
     if (!*options)
         return;
-    print_line("%sAsk for this instead%s:", indent,
-               advice->request.node_mib > 0 ? " (--mem replaces any --mem-per-cpu or --mem-per-gpu)"
-                                            : "");
+    print_line("%sAsk for this instead:", indent);
     g_auto(GStrv) lines = g_strsplit(options, " ", -1);
     for (char **line = lines; *line; line++)
         print_line("#SBATCH %s", *line);
-    if (advice->request.raises_limit)
-        print_line("%sThat raises a limit, which the partition may refuse.", indent);
-    if (advice->request.tasks == 1)
-        print_line(
-            "%sIf the script starts its own processes, as with mpirun, lower their number too.",
-            indent);
-    g_autoptr(GString) savings = g_string_new(NULL);
-    append_saving(savings, advice->saved_core_hours, "core");
-    append_saving(savings, advice->saved_gib_hours, "GiB");
-    append_saving(savings, advice->saved_reserved_hours, "reserved core");
-    if (savings->len > 0)
-        print_line("%sAt the same run times, that would have saved %s.", indent, savings->str);
+    g_auto(GStrv) caveats = advice_caveats(advice);
+    for (char **caveat = caveats; *caveat; caveat++)
+        print_line("%s%s", indent, *caveat);
 }

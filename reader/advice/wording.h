@@ -18,5 +18,8 @@ char *advice_subject(const struct advice *advice);
 /* sbatch's options, with blanks between; empty if there are none. */
 char *advice_options(const struct advice *advice);
 
+/* What to know about those options, and what they would have saved. Free with g_strfreev. */
+char **advice_caveats(const struct advice *advice);
+
 /* The findings, the #SBATCH lines and what they would have saved. */
 void advice_print(const struct advice *advice, const char *indent);

@@ -110,8 +110,12 @@ static void print_findings(const struct content *content)
                 finding_sentence(&g_array_index(advice->findings, struct finding, f));
             print_element("p", sentence);
         }
-        if (*options)
+        if (*options) {
+            g_auto(GStrv) caveats = advice_caveats(advice);
+            g_autofree char *text = g_strjoinv(" ", caveats);
             printf("<pre>#SBATCH %s</pre>", options);
+            print_element("small", text);
+        }
         puts("</li>");
     }
     puts("</ol></section>");

@@ -186,12 +186,14 @@ JOB_ADVICE = """\
 Excess memory (59.0 GiB-hours): it peaked at 4.00 GiB of 64.00 GiB a node.
 Serial code on many cores (7.0 core-hours): it kept 1.0 of 8 cores busy on average.
 Padded time limit (172 reserved core-hours): it took 01:00:00 of a limit of 1-00:00:00.
-Ask for this instead (--mem replaces any --mem-per-cpu or --mem-per-gpu):
+Ask for this instead:
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=1
 #SBATCH --mem=5G
 #SBATCH --time=02:30:00
+--mem replaces any --mem-per-cpu or --mem-per-gpu.
 If the script starts its own processes, as with mpirun, lower their number too.
+This is from one run; jobeff advise -u USER weighs all the runs of a name.
 At the same run times, that would have saved 7.0 core-hours, 59.0 GiB-hours, \
 172 reserved core-hours.
 """
@@ -318,3 +320,25 @@ def test_advice_is_safe_for_random_histories():
         assert sum(option in options for options in advised.values()) > 200
     for name, options in advised.items():
         assert_safe(histories[name], options)
+
+
+@pytest.mark.parametrize("state", ["CANCELLED", "FAILED"])
+def test_nothing_is_cut_when_the_longest_run_did_not_finish(state):
+    assert advice(wasteful(), wasteful(hours=2, state=state))[1] is None
+
+
+def test_a_deadline_is_running_out_of_time():
+    assert "time_limit_exceeded" in advice(wasteful(), wasteful(state="DEADLINE"))[0]
+
+
+def test_a_trivial_success_does_not_mend_running_out():
+    assert advice(run(state="OUT_OF_MEMORY"), run(held=9, hours=0.001))[0] == {"out_of_memory"}
+    assert advice(run(state="TIMEOUT"), run(limit=3, hours=0.001))[0] == {"time_limit_exceeded"}
+
+
+def test_a_user_who_has_acted_is_not_told_again():
+    assert advice(wasteful(), run(busy=1, cpus=1, held=5, peak=4, limit=1.25)) == (set(), None)
+
+
+def test_a_gpu_is_not_full_because_no_run_has_used_more():
+    assert advice(gpu_run(0.9), gpu_run(0))[0] == {"idle_gpus"}

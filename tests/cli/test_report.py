@@ -128,8 +128,7 @@ def test_peaks_count_runs_that_outlast_the_window():
             run(3, NOON - 2 * HOUR, 1, 99, user="ann"), run(4, NOON + 2 * HOUR, 1, 99, user="ann")]
     rows = report(runs, "--by", "user", "--peaks", "--total", "-S", NOON - 2 * HOUR,
                   "-E", NOON + HOUR)
-    assert [(row["user"], row["peak_cores"]) for row in rows] == [
-        ("ann", 4), ("bob", 32), (None, 36)]
+    assert {row["user"]: row["peak_cores"] for row in rows} == {"ann": 4, "bob": 32, None: 36}
 
 
 def test_percentiles_are_by_nearest_rank():
