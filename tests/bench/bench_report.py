@@ -65,7 +65,7 @@ class Report:
         return ["env", f"TZ={ZONE}", *report_command(database, label, conditions)]
 
 
-# user0 has a tenth of the jobs, and is in project0; user40 and project40 are more usual.
+# user0, of project0, is the busiest user; user40 and project40 are more usual.
 RACED = [Report(window, by, only) for window in WINDOWS for by, only in (
     ("user", None), ("account", None), ("partition", None), ("month", None),
     ("month", ("user", "user0")), ("partition", ("user", "user40")),
