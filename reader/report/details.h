@@ -25,7 +25,7 @@ struct details {
     double peaks[PEAK_COUNT];
 
     /* While a pass is under way. */
-    int64_t count, rank;
+    int64_t first, count;
     double held[PEAK_COUNT];
 };
 
@@ -36,7 +36,8 @@ struct details *details_of(struct group *group);
 bool details_find_worst(struct summary *summary, struct store *store, const struct query *query,
                         enum resource resource, GError **error);
 bool details_find_percentiles(struct summary *summary, struct store *store,
-                              const struct query *query, enum metric metric, GError **error);
+                              const struct query *query, unsigned metrics /* a bit for each */,
+                              GError **error);
 /* This query has no window: every run that held something during it counts, whenever it ended. */
 bool details_find_peaks(struct summary *summary, struct store *store, const struct query *query,
                         struct window window, GError **error);

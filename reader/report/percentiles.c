@@ -1,82 +1,138 @@
-/* Exact percentiles in little memory: count each row's values, then meet them in order. */
+/* Exact percentiles, by nearest rank. */
 #include "common/formulas.h"
 #include "reader/report/details.h"
 
+/* The runs are read again for the metrics that do not fit in this at once. */
+#define MOST_VALUES ((128 << 20) / sizeof(double))
+
 static const double SHARES[PERCENTILE_COUNT] = {[MEDIAN] = 0.5, [P95] = 0.95};
 
-static const struct definition {
-    enum field_id field;
-    enum field_id per; /* FIELD_schema for nothing */
-} METRICS[METRIC_COUNT] = {
-    [OF_WAIT] = {FIELD_wait_seconds, FIELD_schema},
-    [OF_ELAPSED] = {FIELD_elapsed_seconds, FIELD_schema},
-    [OF_CORE_EFFICIENCY] = {FIELD_core_efficiency, FIELD_schema},
-    [OF_MEMORY_EFFICIENCY] = {FIELD_memory_efficiency, FIELD_schema},
-    [OF_TIME_EFFICIENCY] = {FIELD_time_efficiency, FIELD_schema},
-    [OF_MEMORY_PER_CORE] = {FIELD_memory_peak_bytes, FIELD_cpus},
-    [OF_MEMORY_PER_GPU] = {FIELD_gpu_memory_peak_bytes, FIELD_gpus},
+static const enum field_id FIELDS[METRIC_COUNT] = {
+    [OF_WAIT] = FIELD_wait_seconds,
+    [OF_ELAPSED] = FIELD_elapsed_seconds,
+    [OF_CORE_EFFICIENCY] = FIELD_core_efficiency,
+    [OF_MEMORY_EFFICIENCY] = FIELD_memory_efficiency,
+    [OF_TIME_EFFICIENCY] = FIELD_time_efficiency,
+    [OF_MEMORY_PER_CORE] = FIELD_memory_peak_bytes,
+    [OF_MEMORY_PER_GPU] = FIELD_gpu_memory_peak_bytes,
 };
 
+/* Each metric has a value for every run, and in those each group has a stretch of its own. */
 struct pass {
     struct summary *summary;
-    enum metric metric;
-    bool counting;
+    double *values[METRIC_COUNT]; /* NULL for a metric of another pass */
 };
 
-static double value_of(const struct record *record, const struct definition *metric)
+static double value_of(const struct record *record, enum metric metric)
 {
-    const struct field *field = &record_fields[metric->field];
-    double value = field_storage(field) == AS_REAL ? FIELD_REAL(record, field)
-                                                   : (double)FIELD_INTEGER(record, field);
-    return value / (metric->per == FIELD_cpus   ? record_cores(record)
-                    : metric->per == FIELD_gpus ? (double)record->gpus
-                                                : 1);
+    double per = metric == OF_MEMORY_PER_CORE  ? record_cores(record)
+                 : metric == OF_MEMORY_PER_GPU ? as_real(record->gpus)
+                                               : 1;
+    return per > 0 && !(record->notes & NOTE_NEVER_STARTED)
+               ? field_as_real(record, &record_fields[FIELDS[metric]]) / per
+               : NAN;
 }
 
-static void meet(struct details *details, const struct pass *pass, double value)
-{
-    if (pass->counting) {
-        details->count++;
-        return;
-    }
-    details->rank++;
-    for (int i = 0; i < PERCENTILE_COUNT; i++)
-        if (details->rank == (int64_t)ceil(SHARES[i] * (double)details->count - 1e-9))
-            details->percentiles[pass->metric][i] = value;
-    if (details->rank == details->count)
-        details->rank = details->count = 0;
-}
-
-static bool visit(const struct record *record, void *context, GError **error)
+static bool collect(const struct record *record, void *context, GError **error)
 {
     const struct pass *pass = context;
     struct group *group = summary_group_of(pass->summary, record, error);
     if (!group)
         return false;
-    double value = value_of(record, &METRICS[pass->metric]);
-    meet(details_of(group), pass, value);
-    meet(details_of(&pass->summary->total), pass, value);
+    struct details *details = details_of(group);
+    if (details->count == group->totals.runs)
+        return fail(error, "the store's runs and rollups disagree: was it changed with SQL?");
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (pass->values[metric])
+            pass->values[metric][details->first + details->count] = value_of(record, metric);
+    details->count++;
     return true;
 }
 
-bool details_find_percentiles(struct summary *summary, struct store *store,
-                              const struct query *query, enum metric metric, GError **error)
+/* Hoare's selection, which unlike qsort needs no second array. */
+static double nth_smallest(double *values, int64_t count, int64_t n)
 {
-    const struct definition *definition = &METRICS[metric];
-    const char *field = record_fields[definition->field].name,
-               *per = record_fields[definition->per].name;
-    struct query *runs = query_copy(query);
-    runs->wanted[definition->field] = runs->wanted[definition->per] =
-        runs->wanted[FIELD_threads_per_core] = true;
-    g_string_append_printf(runs->conditions, " AND %s IS NOT NULL AND %s > 0 AND notes & %d = 0",
-                           field, per, NOTE_NEVER_STARTED);
-    g_string_append_printf(runs->order, "1.0 * %s / %s%s, ", field, per,
-                           definition->per == FIELD_cpus ? " * coalesce(threads_per_core, 1)" : "");
+    for (int64_t low = 0, high = count - 1; low < high;) {
+        double pivot = values[g_random_int_range(0, (int32_t)MIN(high - low, INT32_MAX)) + low];
+        int64_t left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                double moved = values[left];
+                values[left++] = values[right];
+                values[right--] = moved;
+            }
+        }
+        low = right < n ? left : low;
+        high = n < left ? right : high;
+    }
+    return values[n];
+}
 
-    runs->in_any_order = true;
-    bool found = store_scan(store, runs, visit, &(struct pass){summary, metric, true}, error);
-    runs->in_any_order = false;
-    found = found && store_scan(store, runs, visit, &(struct pass){summary, metric, false}, error);
-    query_destroy(runs);
-    return found;
+static void pick(double *values, int64_t count, double *percentiles)
+{
+    for (int i = 0; count > 0 && i < PERCENTILE_COUNT; i++)
+        percentiles[i] =
+            nth_smallest(values, count, (int64_t)ceil(SHARES[i] * (double)count - 1e-9) - 1);
+}
+
+/* Moves the known values to the front, group by group, which leaves the total's together too. */
+static void pick_all(struct summary *summary, enum metric metric, double *values)
+{
+    int64_t kept = 0;
+    for (guint g = 0; g < summary->groups->len; g++) {
+        struct details *details = details_of(summary->groups->pdata[g]);
+        int64_t first = kept;
+        for (int64_t i = details->first; i < details->first + details->count; i++)
+            if (!isnan(values[i]))
+                values[kept++] = values[i];
+        pick(values + first, kept - first, details->percentiles[metric]);
+    }
+    pick(values, kept, details_of(&summary->total)->percentiles[metric]);
+}
+
+static bool run_pass(struct pass *pass, struct store *store, const struct query *query,
+                     GError **error)
+{
+    int64_t first = 0;
+    for (guint g = 0; g < pass->summary->groups->len; g++) {
+        struct group *group = pass->summary->groups->pdata[g];
+        details_of(group)->first = first;
+        details_of(group)->count = 0;
+        first += group->totals.runs;
+    }
+    bool read = store_scan(store, query, collect, pass, error);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (read && pass->values[metric])
+            pick_all(pass->summary, metric, pass->values[metric]);
+        g_clear_pointer(&pass->values[metric], g_free);
+    }
+    return read;
+}
+
+bool details_find_percentiles(struct summary *summary, struct store *store,
+                              const struct query *query, unsigned metrics, GError **error)
+{
+    size_t runs = (size_t)summary->total.totals.runs + 1, taken = 0;
+    struct query *reading = query_copy(query);
+    reading->in_any_order = true;
+    reading->wanted[FIELD_notes] = reading->wanted[FIELD_cpus] =
+        reading->wanted[FIELD_threads_per_core] = reading->wanted[FIELD_gpus] = true;
+    struct pass pass = {.summary = summary};
+    for (enum metric metric = 0; metrics >> metric && !*error; metric++) {
+        if (!(metrics >> metric & 1))
+            continue;
+        reading->wanted[FIELDS[metric]] = true;
+        pass.values[metric] = g_new(double, runs);
+        taken += runs;
+        if (taken + runs > MOST_VALUES || metrics >> metric == 1) {
+            run_pass(&pass, store, reading, error);
+            taken = 0;
+        }
+    }
+    query_destroy(reading);
+    return !*error;
 }

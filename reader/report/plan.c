@@ -165,9 +165,8 @@ static bool add_details(const struct plan *plan, struct summary *summary, struct
         details_find_worst(summary, store, runs, resource_sorted_by(plan), error);
     if (!*error && plan->needs & NEEDS_PEAKS)
         details_find_peaks(summary, store, plan->query, plan->window, error);
-    for (enum metric metric = 0; !*error && metric < METRIC_COUNT; metric++)
-        if (plan->needs & NEEDS_METRIC << metric)
-            details_find_percentiles(summary, store, runs, metric, error);
+    if (!*error)
+        details_find_percentiles(summary, store, runs, plan->needs / NEEDS_METRIC, error);
     query_destroy(runs);
     return !*error;
 }
@@ -186,7 +185,8 @@ struct summary *plan_run(const struct plan *plan, struct store *store, const boo
     /* An amended run can leave its old group empty. */
     for (guint i = summary->groups->len; i-- > 0;) {
         const struct group *group = summary->groups->pdata[i];
-        if (group->totals.runs == 0 && !group->details &&
+        if (group->totals.runs == 0 &&
+            !(group->details && !isnan(group->details->peaks[PEAK_CORES])) &&
             !(group->previous && group->previous->runs > 0))
             g_ptr_array_remove_index_fast(summary->groups, i);
     }
