@@ -166,7 +166,7 @@ size_t totals_pack(const struct totals *totals, uint8_t *bytes)
     return (size_t)(at - bytes);
 }
 
-bool totals_add_packed(struct totals *sum, const uint8_t *bytes, size_t length)
+bool totals_add_packed(struct totals *sum, const uint8_t *bytes, size_t length, int sign)
 {
     if (length < MASK_BYTES)
         return false;
@@ -180,7 +180,7 @@ bool totals_add_packed(struct totals *sum, const uint8_t *bytes, size_t length)
                     return false;
                 value |= (uint64_t)(*at++ & 0x7f) << shift;
             }
-            ((uint64_t *)sum)[member] += value;
+            ((uint64_t *)sum)[member] += sign < 0 ? -value : value;
         }
     }
     return at == end;

@@ -54,4 +54,4 @@ double record_gpu_utilization(const struct record *record);
 size_t totals_pack(const struct totals *totals, uint8_t *bytes);
 
 /* Adds to `sum`. False if the bytes are not what totals_pack writes. */
-bool totals_add_packed(struct totals *sum, const uint8_t *bytes, size_t length);
+bool totals_add_packed(struct totals *sum, const uint8_t *bytes, size_t length, int sign);

@@ -87,6 +87,12 @@ void append_note_codes(GString *out, int64_t notes)
     }
 }
 
+/* As %.1f, at a fraction of printf's cost. */
+static void append_tenths(GString *out, double value)
+{
+    append_real(out, nearbyint(10 * value) / 10);
+}
+
 void append_human_value(GString *out, const struct field *field, const void *row)
 {
     if (!field_is_known(row, field))
@@ -118,10 +124,11 @@ void append_human_value(GString *out, const struct field *field, const void *row
         g_string_append(out, human_duration(FIELD_REAL(row, field)).text);
         break;
     case KIND_REAL:
-        g_string_append_printf(out, "%.1f", FIELD_REAL(row, field));
+        append_tenths(out, FIELD_REAL(row, field));
         break;
     case KIND_RATIO:
-        g_string_append(out, human_percent(FIELD_REAL(row, field)).text);
+        append_tenths(out, 100 * FIELD_REAL(row, field));
+        g_string_append_c(out, '%');
         break;
     }
 }

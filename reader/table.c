@@ -28,6 +28,7 @@ static void start_page(struct table *table)
     scols_table_enable_noheadings(table->page, !table->header);
     scols_table_enable_colors(table->page, table->colour);
     scols_table_set_termforce(table->page, SCOLS_TERMFORCE_NEVER); /* never cuts a value short */
+    scols_table_enable_noencoding(table->page, true);              /* the cells are safe already */
     scols_table_set_column_separator(table->page, "  ");
     for (size_t i = 0; i < table->count; i++) {
         const struct field *field = table->columns[i];

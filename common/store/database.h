@@ -50,7 +50,7 @@ void database_read_field(sqlite3_stmt *statement, int column, struct record *rec
 
 /* Adds the packed totals in a column to `sum`. */
 bool database_add_totals(struct store *store, sqlite3_stmt *statement, int column,
-                         struct totals *sum, GError **error);
+                         struct totals *sum, int sign, GError **error);
 
 /* A statement with the query's values bound, for the caller to finalize. */
 sqlite3_stmt *database_prepare_query(struct store *store, const char *sql,

@@ -145,15 +145,6 @@ void rollup_reader_destroy(struct rollup_reader *reader)
     g_free(reader);
 }
 
-static bool subtract_totals(struct store *store, sqlite3_stmt *statement, int column,
-                            struct totals *sum, GError **error)
-{
-    struct totals totals = {0};
-    bool read = database_add_totals(store, statement, column, &totals, error);
-    totals_add(sum, &totals, -1);
-    return read;
-}
-
 static bool add_row(struct rollup_reader *reader, sqlite3_stmt *statement, GError **error)
 {
     int64_t number = rollup_group(sqlite3_column_int64(statement, 1));
@@ -170,8 +161,7 @@ static bool add_row(struct rollup_reader *reader, sqlite3_stmt *statement, GErro
             return false;
     }
     struct resource_totals gpus_before = group->target->of[GPUS];
-    if (!(reader->sign > 0 ? database_add_totals : subtract_totals)(reader->store, statement, 0,
-                                                                    group->target, error))
+    if (!database_add_totals(reader->store, statement, 0, group->target, reader->sign, error))
         return false;
     if (group->gpus_doubted)
         totals_doubt_gpus(group->target, &gpus_before);

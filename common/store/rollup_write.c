@@ -44,7 +44,7 @@ static void sql_added(sqlite3_context *context, int count, sqlite3_value **value
     uint8_t bytes[MOST_PACKED_BYTES];
     for (int i = 0; i < count; i++) {
         const uint8_t *packed = sqlite3_value_blob(values[i]);
-        if (!totals_add_packed(&sum, packed, (size_t)sqlite3_value_bytes(values[i]))) {
+        if (!totals_add_packed(&sum, packed, (size_t)sqlite3_value_bytes(values[i]), 1)) {
             sqlite3_result_error_code(context, SQLITE_CORRUPT);
             return;
         }
