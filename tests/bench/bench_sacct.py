@@ -19,7 +19,7 @@ JOBS = scaled(100_000)
 # sacct --json builds its whole answer in memory.
 JSON_JOBS = scaled(2000)
 REPEATS = 3
-REPORT_COLUMNS = "JobID,User,State,Elapsed,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot"
+REPORT_COLUMNS = "JobID,Account,State,Elapsed,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot"
 OUTPUT = Path("/var/tmp/printed")
 
 
@@ -36,17 +36,19 @@ def import_json(since: str) -> Iterator[Row]:
     yield Row(f"import sacct --json, {jobs:,} jobs: peak RSS", cost.peak_rss_mib, "MiB")
 
 
-def report_by_user(since: str) -> Row:
+def report_by_account(since: str) -> Row:
     """sacct only prints what the figures are made from; adding them up is not counted."""
     sacct = seconds_of("sacct", "-aDP", "--noheader", "-S", since, "-o", REPORT_COLUMNS,
                        output=OUTPUT)
     require_lines(4 * JOBS)
-    report = ("jobeff", "report", "--store", str(IMPORTED.directory), "-S", since, "--by", "user")
+    # Not by user: the made-up uids have no names here, so that would be a single row.
+    report = ("jobeff", "report", "--store", str(IMPORTED.directory), "-S", since,
+              "--by", "account")
     rows = csv.DictReader(run(*report, "--csv").stdout.splitlines())
     if sum(int(row["jobs"]) for row in rows) != JOBS:
         raise AssertionError(f"the report does not count {JOBS} jobs")
     seconds = min(seconds_of(*report) for _ in range(REPEATS))
-    return Row(f"report --by user, {JOBS:,} jobs: rate", JOBS / seconds, "jobs/s",
+    return Row(f"report --by account, {JOBS:,} jobs: rate", JOBS / seconds, "jobs/s",
                Peer("sacct", JOBS / sacct), at_least=1000)
 
 
@@ -68,5 +70,5 @@ def measure() -> Iterator[Row]:
             require_lines(JOBS + header_lines)
             yield Row(f"list {option}, {JOBS:,} jobs: rate", JOBS / seconds, "jobs/s",
                       Peer("sacct", JOBS / sacct.seconds), at_least=20)
-        yield report_by_user(since)
+        yield report_by_account(since)
         yield from import_json(moment(last_end - int(JSON_JOBS / JOBS_PER_SECOND)))
