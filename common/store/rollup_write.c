@@ -170,19 +170,24 @@ static int by_group_then_time(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
+static int64_t key_of(const struct change *change, int level)
+{
+    return key_at(change->cube, level, change->end_time, rollup_group(change->key));
+}
+
 /* In this order the changes to one row, at any level, are next to each other. */
 static bool flush_level(struct store *store, struct change **changes, guint count, int level,
                         GError **error)
 {
     struct totals sum = {0};
     for (guint i = 0; i < count; i++) {
-        const struct change *change = changes[i], *next = i + 1 < count ? changes[i + 1] : NULL;
+        const struct change *change = changes[i];
         if (level < CUBES[change->cube].finest_level ||
             (!known(change->end_time) && level < LEVEL_COUNT - 1))
             continue;
-        int64_t key = key_at(change->cube, level, change->end_time, rollup_group(change->key));
+        int64_t key = key_of(change, level);
         totals_add(&sum, &change->totals, 1);
-        if (next && key == key_at(next->cube, level, next->end_time, rollup_group(next->key)))
+        if (i + 1 < count && key == key_of(changes[i + 1], level))
             continue;
         if (!add_to_row(store, key, &sum, error))
             return false;

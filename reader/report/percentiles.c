@@ -105,34 +105,33 @@ static bool run_pass(struct pass *pass, struct store *store, const struct query 
         first += group->totals.runs;
     }
     bool read = store_scan(store, query, collect, pass, error);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (read && pass->values[metric])
+    for (enum metric metric = 0; read && metric < METRIC_COUNT; metric++)
+        if (pass->values[metric])
             pick_all(pass->summary, metric, pass->values[metric]);
-        g_clear_pointer(&pass->values[metric], g_free);
-    }
     return read;
 }
 
 bool details_find_percentiles(struct summary *summary, struct store *store,
                               const struct query *query, unsigned metrics, GError **error)
 {
-    size_t runs = (size_t)summary->total.totals.runs + 1, taken = 0;
+    size_t runs = (size_t)summary->total.totals.runs + 1;
     struct query *reading = query_copy(query);
     reading->in_any_order = true;
     reading->wanted[FIELD_notes] = reading->wanted[FIELD_cpus] =
         reading->wanted[FIELD_threads_per_core] = reading->wanted[FIELD_gpus] = true;
-    struct pass pass = {.summary = summary};
-    for (enum metric metric = 0; metrics >> metric && !*error; metric++) {
-        if (!(metrics >> metric & 1))
-            continue;
-        reading->wanted[FIELDS[metric]] = true;
-        pass.values[metric] = g_new(double, runs);
-        taken += runs;
-        if (taken + runs > MOST_VALUES || metrics >> metric == 1) {
-            run_pass(&pass, store, reading, error);
-            taken = 0;
+    size_t at_once = CLAMP(MOST_VALUES / runs, 1, METRIC_COUNT);
+    double *room = metrics ? g_new(double, at_once *runs) : NULL;
+    for (enum metric metric = 0; metrics >> metric && !*error;) {
+        struct pass pass = {.summary = summary};
+        for (size_t taken = 0; taken < at_once && metric < METRIC_COUNT; metric++) {
+            if (metrics >> metric & 1) {
+                reading->wanted[FIELDS[metric]] = true;
+                pass.values[metric] = room + runs * taken++;
+            }
         }
+        run_pass(&pass, store, reading, error);
     }
+    g_free(room);
     query_destroy(reading);
     return !*error;
 }
