@@ -313,10 +313,10 @@ bool gather_row(struct gather *gather, const struct row *row, bool has_usage_col
     return true;
 }
 
-bool gather_bad_row(struct gather *gather, const struct row *row, GError **error)
+bool gather_bad_row(struct gather *gather, const struct row *row, int64_t line, GError **error)
 {
     const struct row_id *id = row_id(row);
-    struct run *run = run_for(gather, row, id->step != NOT_A_STEP, 0, error);
+    struct run *run = run_for(gather, row, id->step != NOT_A_STEP, line, error);
     if (run && id->step != NOT_A_STEP) {
         struct step *step = run_add_step(run, id->step_kind);
         step->number = id->step;

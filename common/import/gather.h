@@ -14,7 +14,7 @@ bool gather_row(struct gather *gather, const struct row *row, bool has_usage_col
                 GError **error);
 
 /* For a row of which only the id could be read: a job is left out, and a step's usage is lost. */
-bool gather_bad_row(struct gather *gather, const struct row *row, GError **error);
+bool gather_bad_row(struct gather *gather, const struct row *row, int64_t line, GError **error);
 
 /* Adds a line to the name in the last row, if that was a job's. */
 void gather_extend_name(struct gather *gather, const char *line);

@@ -51,7 +51,7 @@ static bool refuse_partial(struct reader *reader, GError **error)
     }
     import_refuse_row(reader->import, reader->partial_line, "%s", cells_complaint(reader->cells));
     reader->name_may_go_on = false;
-    return !has_id || gather_bad_row(reader->gather, &reader->row, error);
+    return !has_id || gather_bad_row(reader->gather, &reader->row, reader->partial_line, error);
 }
 
 static bool take_row(struct reader *reader, int64_t line, GError **error)
