@@ -5,12 +5,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of one range, in Slurm. */
+#define MOST_NODES 65536
+
+/* Returns what follows "1-4,7]", or NULL. */
+static const char *skip_numbers(const char *at)
+{
+    for (char *end;; at = end + 1) {
+        if (!g_ascii_isdigit(*at))
+            return NULL;
+        guint64 first = g_ascii_strtoull(at, &end, 10), last = first;
+        if (*end == '-' && g_ascii_isdigit(end[1]))
+            last = g_ascii_strtoull(end + 1, &end, 10);
+        if (last < first || last > G_MAXINT32 || last - first >= MOST_NODES)
+            return NULL;
+        if (*end != ',')
+            return *end == ']' ? end + 1 : NULL;
+    }
+}
+
+/* A file can hold anything, and libslurm leaks and complains on a range that it cannot read. */
+static bool is_well_formed(const char *range)
+{
+    while (range && *(range += strcspn(range, "[]")))
+        range = *range == '[' ? skip_numbers(range + 1) : NULL;
+    return range != NULL;
+}
+
 char **hostlist_expand(const char *range)
 {
     GPtrArray *names = g_ptr_array_new();
     if (!strpbrk(range, "[,")) {
         g_ptr_array_add(names, g_strdup(range));
-    } else {
+    } else if (is_well_formed(range)) {
         slurm_hostlist *hosts = slurm_hostlist_create(range);
         for (char *name; hosts && (name = slurm_hostlist_shift(hosts)); free(name))
             g_ptr_array_add(names, g_strdup(name));

@@ -1,4 +1,5 @@
 #include "common/formulas.h"
+#include "common/hostlist.h"
 #include "common/tres.h"
 #include "tests/unit/unit.h"
 
@@ -157,6 +158,14 @@ TEST(a_node_without_steps_is_noted)
     CU_ASSERT_EQUAL(result().notes, NOTE_NODES_UNMEASURED);
     add_step(STEP_SRUN, 10, 20, 1, GIB)->node_list = "n3";
     CU_ASSERT_EQUAL(result().notes, 0);
+}
+
+TEST(node_ranges_are_expanded_unless_malformed)
+{
+    g_auto(GStrv) names = hostlist_expand("a[08-10,12],r[1-2]n[1-2],b");
+    CU_ASSERT_EQUAL(g_strv_length(names), 9);
+    g_auto(GStrv) none = hostlist_expand("r[x]n[1-2]");
+    CU_ASSERT_EQUAL(g_strv_length(none), 0);
 }
 
 TEST(gpu_utilization_is_shared_over_the_gpus_held)
