@@ -12,7 +12,7 @@ import socket
 from collections.abc import Sequence
 from pathlib import Path
 
-from configuration import AUTH, NODES, WORK, Configuration
+from configuration import AUTH, NODES, SPOOL, WORK, Configuration
 from polling import wait_for
 from processes import Daemon, run, succeeds
 from store import Record, Store
@@ -55,13 +55,27 @@ def node_is_up(node: str) -> bool:
     return state.strip() in ("idle", "mix", "alloc", "comp")
 
 
+def clear_spool() -> None:
+    """Keep the directory itself, with the owner and mode that it was given."""
+    for path in SPOOL.glob("*"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
 class Cluster:
-    """Starts from nothing: no jobs, no accounting rows, and an empty store."""
+    """Starts from nothing: no jobs, no accounting rows, and an empty store.
+
+    With `spank`, even an empty one, the nodes measure jobs; it holds the plugin's options
+    other than the port, such as "interval=1". `shards` lets jobs share the GPUs.
+    """
 
     def __init__(self, *, slurmdbd: bool = True, gatherer: str = "cgroup",
-                 jobcomp: str = "jobeff", extra_lines: Sequence[str] = ()) -> None:
+                 jobcomp: str = "jobeff", extra_lines: Sequence[str] = (),
+                 spank: str | None = None, shards: bool = False) -> None:
         require_sandbox()
-        self.configuration = Configuration(slurmdbd, gatherer, jobcomp, extra_lines)
+        self.configuration = Configuration(slurmdbd, gatherer, jobcomp, extra_lines, spank, shards)
         self.store = Store()
         self.munged = Daemon(
             "munged", "munge",
@@ -84,7 +98,9 @@ class Cluster:
     @staticmethod
     def _slurmd(node: str) -> Daemon:
         name = f"slurmd-{node}"
-        return Daemon(name, "root", ["slurmd", "-N", node], pid_file(name), log_file(name),
+        # The nodes share a machine; the variable tells a stand-in library which one it is on.
+        command = ["env", f"JOBEFF_LAB_NODE={node}", "slurmd", "-N", node]
+        return Daemon(name, "root", command, pid_file(name), log_file(name),
                       lambda: node_is_up(node))
 
     def __enter__(self) -> "Cluster":
@@ -100,7 +116,7 @@ class Cluster:
 
     def start(self) -> None:
         self._create_files()
-        if AUTH == "munge":
+        if AUTH == "munge" or self.configuration.spank is not None:
             self.munged.start()
         if self.configuration.slurmdbd:
             self._start_accounting()
@@ -140,6 +156,7 @@ class Cluster:
             shared.chmod(0o1777)
         self.configuration.write()
         self.store.clear()
+        clear_spool()
         if not shutil.which("burn"):
             run("gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", "/usr/local/bin/burn",
                 LAB / "burn.c")

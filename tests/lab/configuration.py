@@ -8,6 +8,8 @@ from pathlib import Path
 
 ETC = Path("/etc/slurm")
 WORK = Path("/var/tmp/cluster")
+SPOOL = Path("/var/spool/jobeff")
+SUMMARY_PORT = 6830
 NODES = ("n1", "n2")
 NODE_CPUS = 16
 NODE_MEMORY_MIB = 8192
@@ -28,20 +30,30 @@ def write_secret(name: str, lines: Sequence[str]) -> None:
     shutil.chown(path, "slurm")
 
 
+def write_plugstack(options: str | None) -> None:
+    """Each step reads this file as it starts. None leaves the plugin out."""
+    write_lines("plugstack.conf", [] if options is None else
+                [f"optional spank_jobeff.so port={SUMMARY_PORT} {options}".rstrip()])
+
+
 @dataclass(frozen=True)
 class Configuration:
     slurmdbd: bool = True
     gatherer: str = "cgroup"
     jobcomp: str = "jobeff"
     extra_lines: Sequence[str] = ()
+    spank: str | None = None
+    shards: bool = False
 
     def write(self) -> None:
         write_lines("slurm.conf", self._slurm_conf())
         write_lines("cgroup.conf", self._cgroup_conf())
+        write_plugstack(self.spank)
         # Slurm allocates any device file as a GPU.
         write_lines("gres.conf", ["Name=gpu Type=a100 File=/dev/zero",
                                   "Name=gpu Type=a100 File=/dev/full",
-                                  "Name=gpu Type=v100 File=/dev/random"])
+                                  "Name=gpu Type=v100 File=/dev/random",
+                                  *(["Name=shard Count=6"] if self.shards else [])])
         if AUTH == "slurm":
             write_secret("slurm.key", ["the key of a throw-away cluster " * 4])
         write_secret("slurmdbd.conf", [
@@ -62,9 +74,11 @@ class Configuration:
             "AccountingStorageHost=localhost",
             "AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:v100",
         ]
+        measuring = [f"JobCompParams=port={SUMMARY_PORT}", "PrologFlags=Contain"]
+        gres = "gpu:a100:2,gpu:v100:1" + (",shard:6" if self.shards else "")
         nodes = [
             f"NodeName={node} NodeAddr=127.0.0.1 Port={port} Sockets=2 CoresPerSocket=4"
-            f" ThreadsPerCore=2 RealMemory={NODE_MEMORY_MIB} Gres=gpu:a100:2,gpu:v100:1"
+            f" ThreadsPerCore=2 RealMemory={NODE_MEMORY_MIB} Gres={gres}"
             for port, node in enumerate(NODES, start=7001)
         ]
         return [
@@ -86,7 +100,7 @@ class Configuration:
             "SelectType=select/cons_tres",
             "SelectTypeParameters=CR_Core_Memory",
             "DefMemPerCPU=128",
-            "GresTypes=gpu",
+            "GresTypes=gpu,shard" if self.shards else "GresTypes=gpu",
             "# The nodes claim more hardware than the machine has.",
             "SlurmdParameters=config_overrides",
             "# Short delays keep the tests quick.",
@@ -98,6 +112,7 @@ class Configuration:
             f"JobAcctGatherType=jobacct_gather/{self.gatherer}",
             f"JobCompType=jobcomp/{self.jobcomp}",
             *(accounting if self.slurmdbd else []),
+            *(measuring if self.spank is not None else []),
             *nodes,
             "PartitionName=main Nodes=ALL Default=YES",
             *self.extra_lines,
