@@ -138,6 +138,17 @@ class Cluster:
         if report := SANITIZER_REPORT.search(log):
             raise AssertionError(f"sanitizer report:\n{log[report.start():][:8000]}")
 
+    def reconfigure(self, configuration: Configuration) -> None:
+        """Restart Slurm with other settings once its jobs have ended; records are kept."""
+        self.wait_until_idle()
+        daemons = (self.slurmctld, *self.slurmd.values())
+        for daemon in daemons:
+            daemon.stop()
+        self.configuration = configuration
+        configuration.write()
+        for daemon in daemons:
+            daemon.start()
+
     def _kill_daemons(self) -> None:
         for daemon in (*self.slurmd.values(), self.slurmctld, self.slurmdbd, self.mariadb,
                        self.munged):
