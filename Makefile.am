@@ -2,15 +2,19 @@ WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla $
 
 AM_CPPFLAGS = -include config.h $(SLURM_CFLAGS) \
 	-DRECORDER_PATH='"$(sbindir)/jobeff-recorder"' \
+	-DCOURIER_PATH='"$(sbindir)/jobeff-courier"' \
 	-DDEFAULT_STORE_DIR='"$(storedir)"' \
 	-DSOURCE_DIR='"$(srcdir)"' \
 	-DSLURM_CONF_DIR='"$(slurmconfdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(SANITIZERS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
-	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(ZLIB_CFLAGS) $(SMARTCOLS_CFLAGS) $(CUNIT_CFLAGS)
+	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(ZLIB_CFLAGS) $(SMARTCOLS_CFLAGS) \
+	$(MUNGE_CFLAGS) $(CUNIT_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,--export-dynamic-symbol=slurmdbd_msg_type_2_str
 LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(ZLIB_LIBS) \
-	$(GLIB_LIBS) -lm
+	$(MUNGE_LIBS) $(GLIB_LIBS) -lm
+
+PLUGIN_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden
 
 noinst_LIBRARIES = common/libjobeff.a
 common_libjobeff_a_SOURCES = \
@@ -43,6 +47,11 @@ common_libjobeff_a_SOURCES = \
 	common/import/sacct_json.c \
 	common/import/sacct_text.c \
 	common/import/values.c common/import/values.h \
+	common/nodes/merge.c common/nodes/merge.h \
+	common/nodes/per_node.c common/nodes/per_node.h \
+	common/nodes/signing.c common/nodes/signing.h \
+	common/nodes/summary.c common/nodes/summary.h \
+	common/nodes/timeline.c common/nodes/timeline.h \
 	common/slurmdbd/client.c common/slurmdbd/client.h \
 	common/slurmdbd/convert.c common/slurmdbd/convert.h \
 	common/slurmdbd/names.c common/slurmdbd/names.h \
@@ -59,31 +68,72 @@ common_libjobeff_a_SOURCES = \
 	common/store/rollup_read.c common/store/rollup_read.h \
 	common/store/rollup_write.c common/store/rollup_write.h \
 	common/store/schema.c common/store/schema.h \
-	common/store/store.c common/store/store.h
+	common/store/store.c common/store/store.h \
+	common/store/summaries.c common/store/summaries.h
 
 # Built as a program: it needs neither libtool's .la file nor a version in its name.
 slurmplugin_PROGRAMS = plugin/jobcomp/jobcomp_jobeff.so
 plugin_jobcomp_jobcomp_jobeff_so_SOURCES = \
+	plugin/spawn.c plugin/spawn.h \
 	plugin/jobcomp/jobcomp_jobeff.c \
 	plugin/jobcomp/notice.h \
 	plugin/jobcomp/queue.c plugin/jobcomp/queue.h \
 	plugin/jobcomp/relay.c plugin/jobcomp/relay.h \
-	plugin/jobcomp/spawn.c plugin/jobcomp/spawn.h \
 	plugin/jobcomp/supervisor.c plugin/jobcomp/supervisor.h
-plugin_jobcomp_jobcomp_jobeff_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden
+plugin_jobcomp_jobcomp_jobeff_so_CFLAGS = $(PLUGIN_CFLAGS)
 plugin_jobcomp_jobcomp_jobeff_so_LDFLAGS = -shared -Wl,-z,lazy
 plugin_jobcomp_jobcomp_jobeff_so_LDADD =
 
 sbin_PROGRAMS = plugin/recorder/jobeff-recorder
 plugin_recorder_jobeff_recorder_SOURCES = \
 	plugin/recorder/inbox.c plugin/recorder/inbox.h \
+	plugin/recorder/listener.c plugin/recorder/listener.h \
 	plugin/recorder/loop.c plugin/recorder/loop.h \
 	plugin/recorder/main.c \
+	plugin/recorder/node_feed.c plugin/recorder/node_feed.h \
 	plugin/recorder/patience.c plugin/recorder/patience.h \
+	plugin/recorder/port.c plugin/recorder/port.h \
 	plugin/recorder/say.c plugin/recorder/say.h \
 	plugin/recorder/sweep.c plugin/recorder/sweep.h \
 	plugin/recorder/tenancy.c plugin/recorder/tenancy.h \
 	plugin/recorder/waiting.c plugin/recorder/waiting.h
+
+if HAVE_MUNGE
+slurmplugin_PROGRAMS += plugin/spank/spank_jobeff.so
+sbin_PROGRAMS += plugin/courier/jobeff-courier
+endif
+plugin_spank_spank_jobeff_so_SOURCES = \
+	plugin/spawn.c plugin/spawn.h \
+	plugin/spool.c plugin/spool.h \
+	common/nodes/summary.c common/nodes/summary.h \
+	common/nodes/timeline.c common/nodes/timeline.h \
+	plugin/spank/arguments.c plugin/spank/arguments.h \
+	plugin/spank/census.c plugin/spank/census.h \
+	plugin/spank/cgroup.c plugin/spank/cgroup.h \
+	plugin/spank/cpuacct.c plugin/spank/cpuacct.h \
+	plugin/spank/dispatch.c plugin/spank/dispatch.h \
+	plugin/spank/files.c plugin/spank/files.h \
+	plugin/spank/gpu_watch.c plugin/spank/gpu_watch.h \
+	plugin/spank/job.c plugin/spank/job.h \
+	plugin/spank/ledger.c plugin/spank/ledger.h \
+	plugin/spank/log.h \
+	plugin/spank/nvml.c plugin/spank/nvml.h \
+	plugin/spank/sampler.c plugin/spank/sampler.h \
+	plugin/spank/schedule.c plugin/spank/schedule.h \
+	plugin/spank/spank_jobeff.c \
+	plugin/spank/step.c plugin/spank/step.h \
+	plugin/spank/tally.c plugin/spank/tally.h \
+	plugin/spank/worker.c plugin/spank/worker.h
+plugin_spank_spank_jobeff_so_CFLAGS = $(PLUGIN_CFLAGS)
+# Never unloaded, since a thread may be stuck in NVML.
+plugin_spank_spank_jobeff_so_LDFLAGS = -shared -Wl,-z,lazy -Wl,-z,nodelete
+plugin_spank_spank_jobeff_so_LDADD = -lm
+
+plugin_courier_jobeff_courier_SOURCES = \
+	plugin/spool.c plugin/spool.h \
+	plugin/courier/delivery.c plugin/courier/delivery.h \
+	plugin/courier/main.c \
+	plugin/courier/rounds.c plugin/courier/rounds.h
 
 bin_PROGRAMS = reader/jobeff
 reader_jobeff_SOURCES = \
@@ -101,6 +151,7 @@ reader_jobeff_SOURCES = \
 	reader/list.c \
 	reader/live.c reader/live.h \
 	reader/main.c \
+	reader/node_health.c reader/node_health.h \
 	reader/options.c reader/options.h \
 	reader/output.c reader/output.h \
 	reader/progress.c reader/progress.h \
@@ -109,9 +160,11 @@ reader_jobeff_SOURCES = \
 	reader/show.c \
 	reader/show_array.c reader/show_array.h \
 	reader/show_job.c reader/show_job.h \
+	reader/show_nodes.c reader/show_nodes.h \
 	reader/show_run.c reader/show_run.h \
 	reader/slurm_settings.c reader/slurm_settings.h \
 	reader/source.c reader/source.h \
+	reader/sparkline.c reader/sparkline.h \
 	reader/status.c \
 	reader/suggestion.c reader/suggestion.h \
 	reader/table.c reader/table.h \
@@ -167,7 +220,7 @@ slurmctld_dropindir = $(systemddir)/slurmctld.service.d
 dist_slurmctld_dropin_DATA = etc/jobeff-oom.conf
 
 systemd_DATA = etc/jobeff-recorder.service
-dist_pkgdata_DATA = etc/jobeff.conf.example
+dist_pkgdata_DATA = etc/jobeff.conf.example etc/jobeff.plugstack.conf
 noinst_DATA = etc/jobeff.logrotate
 CLEANFILES = etc/jobeff-recorder.service etc/jobeff.logrotate
 logrotate_file = $(DESTDIR)$(sysconfdir)/logrotate.d/jobeff

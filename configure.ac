@@ -30,6 +30,9 @@ PKG_CHECK_MODULES([JSONC], [json-c >= 0.14], [],
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [JOBEFF_MISSING([zlib], [zlib1g-dev], [zlib-devel])])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols >= 2.37], [],
   [JOBEFF_MISSING([libsmartcols 2.37], [libsmartcols-dev], [libsmartcols-devel])])
+AC_ARG_WITH([munge],
+  [AS_HELP_STRING([--with-munge], [build the SPANK plugin, which needs MUNGE [if it is found]])])
+JOBEFF_OPTIONAL([munge], [MUNGE], [munge], [libmunge-dev], [munge-devel], [the SPANK plugin])
 AS_IF([test -n "$jobeff_missing"], [AC_MSG_ERROR([these are missing:$jobeff_missing])])
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes],

@@ -13,21 +13,9 @@ static const struct step *step_at(const struct run *run, guint index)
     return &g_array_index(run->steps, struct step, index);
 }
 
-/* Six decimals survive JSON unchanged, so the log and the database agree exactly. */
-static double rounded(double value)
-{
-    return round(value * 1e6) / 1e6;
-}
-
 static double ratio(double part, double whole)
 {
     return whole > 0 ? rounded(part / whole) : NAN;
-}
-
-/* Unlike fmin, keeps an unknown unknown. */
-static double at_most(double value, double limit)
-{
-    return value > limit ? limit : value;
 }
 
 static bool never_started(const struct run *run)
@@ -225,9 +213,6 @@ static void measure_cpu(struct record *record, const struct run *run, const stru
         record->notes |= NOTE_CPU_MAY_BE_LOW;
     if (some_node_ran_no_step(run, record->nodes))
         record->notes |= NOTE_NODES_UNMEASURED;
-    /* Elapsed time is cut to whole seconds, hence the extra one. */
-    if (record->cpu_seconds > 1.05 * (as_real(record->elapsed_seconds) + 1) * as_real(record->cpus))
-        record->notes |= NOTE_CPU_OVER_ALLOCATION;
 }
 
 static void measure(struct record *record, const struct run *run, const struct site *site)
@@ -245,9 +230,12 @@ static void measure(struct record *record, const struct run *run, const struct s
         record->notes |= NOTE_SHORT;
 }
 
-static void derive(struct record *record)
+void record_derive(struct record *record)
 {
-    record->notes &= ~NOTE_GPU_UNMEASURED;
+    record->notes &= ~(NOTE_GPU_UNMEASURED | NOTE_CPU_OVER_ALLOCATION);
+    /* Elapsed time is cut to whole seconds, hence the extra one. */
+    if (record->cpu_seconds > 1.05 * (as_real(record->elapsed_seconds) + 1) * as_real(record->cpus))
+        record->notes |= NOTE_CPU_OVER_ALLOCATION;
     if (record->gpus > 0 && isnan(record->gpu_utilization_peak))
         record->notes |= NOTE_GPU_UNMEASURED;
     double elapsed = as_real(record->elapsed_seconds);
@@ -256,6 +244,7 @@ static void derive(struct record *record)
     record->core_efficiency = at_most(ratio(record->cpu_seconds, core_seconds), 1);
     if (!isnan(record->core_efficiency))
         record->idle_core_seconds = rounded(fmax(0, core_seconds - record->cpu_seconds));
+    record->cpu_peak_efficiency = ratio(record->cpu_peak_cores, as_real(record->cpus));
     record->memory_efficiency =
         ratio(as_real(record->memory_peak_bytes), as_real(record->memory_bytes));
     record->time_efficiency = ratio(elapsed, as_real(record->time_limit_seconds));
@@ -285,7 +274,7 @@ struct record record_from_run(const struct run *run, const struct site *site)
     } else {
         measure(&record, run, site);
     }
-    derive(&record);
+    record_derive(&record);
     return record;
 }
 
@@ -294,8 +283,7 @@ static int64_t notes_of_missing_figures(const struct record *record)
 {
     int64_t notes = 0;
     if (isnan(record->cpu_seconds))
-        notes |=
-            NOTE_SHORT | NOTE_CPU_MAY_BE_LOW | NOTE_NODES_UNMEASURED | NOTE_CPU_OVER_ALLOCATION;
+        notes |= NOTE_SHORT | NOTE_CPU_MAY_BE_LOW | NOTE_NODES_UNMEASURED;
     if (!known(record->memory_peak_bytes))
         notes |= NOTE_SHORT | NOTE_MEMORY_ESTIMATED | NOTE_MEMORY_MAY_INCLUDE_CACHE;
     return notes;
@@ -318,7 +306,7 @@ struct record record_amend(const struct record *poorer, const struct record *bet
     if (!strpbrk(record.id, "_+")) /* it may be a raw id */
         record.id = poorer->id;
     if (started)
-        derive(&record);
+        record_derive(&record);
     else
         forget_allocation(&record);
     return record;

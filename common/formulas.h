@@ -18,3 +18,18 @@ double record_cores(const struct record *record);
 
 /* Whether any of the types is a MIG slice, such as a100_3g.20gb. */
 bool gpu_type_is_mig(const char *type);
+
+/* Sets the efficiencies, and the notes that follow from the figures alone. */
+void record_derive(struct record *record);
+
+/* Six decimals survive JSON unchanged, so the log and the database agree exactly. */
+static inline double rounded(double value)
+{
+    return round(value * 1e6) / 1e6;
+}
+
+/* Unlike fmin, keeps an unknown unknown. */
+static inline double at_most(double value, double limit)
+{
+    return value > limit ? limit : value;
+}

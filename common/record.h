@@ -12,6 +12,8 @@
 /* Later than any time that a record may have. */
 #define END_OF_TIME (INT64_C(1) << 38)
 
+#define USAGE_FROM_NODES "nodes"
+
 /* Unknown is UNKNOWN in an integer, NAN in a real and NULL in a text. */
 #define UNKNOWN INT64_MIN
 
@@ -87,7 +89,10 @@
     X(CPU_OVER_ALLOCATION, cpu_over_allocation, "It used more CPU time than it held: it was not confined, or accounting is wrong.") \
     X(MEMORY_ESTIMATED, memory_estimated, "The memory peak is an estimate, summed over concurrent steps or multiplied from one task.") \
     X(MEMORY_MAY_INCLUDE_CACHE, memory_may_include_cache, "This Slurm counts cached files as memory, so the job may need less.") \
-    X(GPU_UNMEASURED, gpu_unmeasured, "It held GPUs, but their utilisation is not available.")
+    X(GPU_UNMEASURED, gpu_unmeasured, "It held GPUs, but their utilisation is not available.") \
+    X(MEMORY_PEAK_UNCERTAIN, memory_peak_uncertain, "A short memory peak may have been missed: with cached files it reached its limit, or the kernel keeps no high-water mark.") \
+    X(NODES_MISSING, nodes_missing, "Not every node sent what it measured, so the figures are from accounting.") \
+    X(CONCURRENT_STEPS, concurrent_steps, "Several steps ran at once, so it had more tasks than any one of them.")
 
 enum field_kind {
     KIND_NUMBER, KIND_TIME, KIND_DURATION, KIND_BYTES, KIND_FLAG, KIND_NOTES, /* integers */
@@ -182,6 +187,11 @@ static inline double as_real(int64_t value)
     return known(value) ? (double)value : NAN;
 }
 
+static inline int64_t as_integer(double value)
+{
+    return fabs(value) < 1e18 ? llround(value) : UNKNOWN;
+}
+
 static inline int64_t positive_or(int64_t value, int64_t fallback)
 {
     return value > 0 ? value : fallback;
@@ -190,6 +200,11 @@ static inline int64_t positive_or(int64_t value, int64_t fallback)
 static inline bool has_state(const struct record *record, const char *state)
 {
     return g_strcmp0(record->state, state) == 0;
+}
+
+static inline bool is_from_nodes(const struct record *record)
+{
+    return g_strcmp0(record->usage_source, USAGE_FROM_NODES) == 0;
 }
 
 /* Pending tasks of an array, cancelled together. */

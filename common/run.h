@@ -38,11 +38,12 @@ struct run {
      * the job row's own total. */
     struct record job;
     int64_t eligible_time;
-    bool never_started;    /* the source says outright that there is no start time */
-    bool follows_resize;   /* an earlier part of the same job ended as RESIZING */
-    bool unsettled;        /* accounting may yet add to it */
-    const char *task_mask; /* from slurmdbd, the tasks in an array's range: "0x3E" is 1-5 */
-    GArray *steps;         /* of struct step */
+    bool never_started;       /* the source says outright that there is no start time */
+    bool follows_earlier_run; /* of the same job, as far as the source shows */
+    bool follows_resize;      /* an earlier part of the same job ended as RESIZING */
+    bool unsettled;           /* accounting may yet add to it */
+    const char *task_mask;    /* from slurmdbd, the tasks in an array's range: "0x3E" is 1-5 */
+    GArray *steps;            /* of struct step */
     GStringChunk *texts;
 };
 

@@ -76,13 +76,18 @@ void settings_clear(struct settings *settings)
     g_clear_pointer(&settings->store, g_free);
 }
 
+static bool is_ours(const char *jobcomp_type)
+{
+    return jobcomp_type && g_str_has_suffix(jobcomp_type, "jobeff");
+}
+
 char *settings_store(const struct settings *settings, const char *jobcomp_type,
                      const char *jobcomp_location)
 {
     if (settings->store)
         return g_strdup(settings->store);
-    bool ours = jobcomp_type && g_str_has_suffix(jobcomp_type, "jobeff") && jobcomp_location &&
-                *jobcomp_location && strcmp(jobcomp_location, SLURM_DEFAULT_JOBCOMP_LOCATION) != 0;
+    bool ours = is_ours(jobcomp_type) && jobcomp_location && *jobcomp_location &&
+                strcmp(jobcomp_location, SLURM_DEFAULT_JOBCOMP_LOCATION) != 0;
     return g_strdup(ours ? jobcomp_location : DEFAULT_STORE_DIR);
 }
 
@@ -91,4 +96,20 @@ char *settings_find_store(const struct settings *settings)
     g_autoptr(GHashTable) values = slurm_conf_read();
     return settings_store(settings, g_hash_table_lookup(values, "jobcomptype"),
                           g_hash_table_lookup(values, "jobcomploc"));
+}
+
+bool settings_node_port(const struct settings *settings, const char *jobcomp_type,
+                        const char *jobcomp_parameters, int *port, GError **error)
+{
+    *port = (int)settings->node_port;
+    if (*port || !is_ours(jobcomp_type) || !jobcomp_parameters || !*jobcomp_parameters)
+        return true;
+    guint64 number;
+    if (g_ascii_strncasecmp(jobcomp_parameters, "port=", strlen("port=")) != 0 ||
+        !g_ascii_string_to_unsigned(jobcomp_parameters + strlen("port="), 10, 1, 65535, &number,
+                                    NULL))
+        return fail(error, "JobCompParams can only be port=NUMBER, up to 65535, not '%s'",
+                    jobcomp_parameters);
+    *port = (int)number;
+    return true;
 }

@@ -8,6 +8,7 @@
 /* clang-format off */
 #define NUMERIC_SETTINGS(X) \
     X(sweep_seconds, "SweepSeconds", 30, 1, 86400) \
+    X(node_port, "NodePort", 0, 0, 65535) \
     X(margin, "AdviceMargin", 1.25, 1, 10) \
     X(shortest_run, "AdviceShortestRunSeconds", 300, 1, 1e7) \
     X(idle_cpu_below, "IdleCpuBelow", 0.5, 0, 1) \
@@ -42,3 +43,8 @@ char *settings_store(const struct settings *settings, const char *jobcomp_type,
 
 /* The same, without libslurm. Free either result with g_free. */
 char *settings_find_store(const struct settings *settings);
+
+/* The port for nodes' summaries: NodePort= in jobeff.conf, else port= in JobCompParams if jobeff is
+ * the JobCompType, else 0. */
+bool settings_node_port(const struct settings *settings, const char *jobcomp_type,
+                        const char *jobcomp_parameters, int *port, GError **error);

@@ -39,6 +39,9 @@ typedef struct hostlist slurm_hostlist;
 #define SLURM_CGROUP_COUNTS_CACHE(version) ((version) >= SLURM_VERSION_NUM(23, 11, 0))
 #define SLURM_REPORTS_LAST_GPU_ONLY(version) ((version) < SLURM_VERSION_NUM(24, 5, 1))
 
+/* Until 25.05 the extern step runs a sleep, which is not the job's. */
+#define SLURM_EXTERN_STEP_PROCESSES (SLURM_AT_LEAST(25, 5, 0) ? 0 : 1)
+
 extern slurm_conf_t slurm_conf;
 extern void slurm_free_stats_response_msg(stats_info_response_msg_t *message);
 extern time_t slurm_parse_time(const char *text, int in_the_past);

@@ -3,6 +3,18 @@ dnl Notes something missing, so that configure can name it all at once.
 AC_DEFUN([JOBEFF_MISSING], [jobeff_missing="$jobeff_missing
   $1: install $2 (Debian, Ubuntu) or $3 (RPM)"])
 
+dnl JOBEFF_OPTIONAL(OPTION, NAME, PKG-CONFIG-MODULE, DEBIAN-PACKAGE, RPM-PACKAGE, FEATURE)
+dnl Defines HAVE_NAME if the library is found, unless --without-OPTION. --with-OPTION insists on it.
+AC_DEFUN([JOBEFF_OPTIONAL], [
+jobeff_found=no
+AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3],
+  [jobeff_found=yes
+   AC_DEFINE([HAVE_$2], [1], [For $6.])],
+  [AS_IF([test "$with_$1" = yes], [JOBEFF_MISSING([$3], [$4], [$5])],
+     [AC_MSG_WARN([building without $6, which needs $4 (Debian, Ubuntu) or $5 (RPM)])])])])
+AM_CONDITIONAL([HAVE_$2], [test "$jobeff_found" = yes])
+])
+
 dnl JOBEFF_SLURM
 dnl Finds Slurm's public headers, its library, its plugin directory and slurm.conf's directory.
 AC_DEFUN([JOBEFF_SLURM], [

@@ -4,6 +4,7 @@
 #include "common/slurmdbd/walk.h"
 #include "common/store/log.h"
 #include "reader/human.h"
+#include "reader/node_health.h"
 #include "reader/slurm_settings.h"
 
 #include <inttypes.h>
@@ -35,7 +36,8 @@ static bool read_store(struct health *health, GError **error)
     bool read = store && store_newest_end(store, &health->newest_end, error) &&
                 store_get_mark(store, MARK_SWEPT_AT, &health->swept_at, error) &&
                 log_count_queued(store, &health->queued_lines, error) &&
-                store_count_incomplete(store, &health->incomplete_runs, error);
+                store_count_incomplete(store, &health->incomplete_runs, error) &&
+                node_health_count(health, store, error);
     store_close(store);
     return read;
 }
@@ -105,6 +107,7 @@ void health_examine(struct health *health, const char *location)
                                ? "run this on the controller, as root or in the store's group"
                                : SEE_LOG,
                            "%s", error->message);
+    node_health_examine(health, &settings);
     settings_clear(&settings);
     slurm_settings_examine(health);
 }

@@ -1,7 +1,9 @@
 /* How recording is going, for jobeff status. */
 #pragma once
 
+#include "common/settings.h"
 #include "common/store/heartbeat.h"
+#include "common/store/store.h"
 #include "reader/window.h"
 
 struct problem {
@@ -20,6 +22,7 @@ struct health {
     bool recorder_running;
     struct heartbeat heartbeat;
     int64_t newest_end, swept_at, queued_lines, incomplete_runs; /* UNKNOWN without a store */
+    int64_t runs_from_nodes, runs_without_nodes;                 /* among the latest */
     GArray *problems;
 
     struct window verified; /* unknown unless compared with slurmdbd */

@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static void show_runs_of_one_id(const struct record *runs, size_t count)
+static void show_runs_of_one_id(const struct record *runs, size_t count,
+                                const struct settings *settings)
 {
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
@@ -18,7 +19,7 @@ static void show_runs_of_one_id(const struct record *runs, size_t count)
             print_line("Run %zu of %zu%s%s", i + 1, count,
                        known(runs[i].submit_time) ? ", submitted " : "",
                        known(runs[i].submit_time) ? human_time(runs[i].submit_time).text : "");
-        show_run(&runs[i]);
+        show_run(&runs[i], settings);
     }
 }
 
@@ -96,7 +97,7 @@ static void show_job(const struct record *runs, size_t count, const struct job_i
             continue;
         if (first > runs)
             putchar('\n');
-        show_runs_of_one_id(first, (size_t)(last + 1 - first));
+        show_runs_of_one_id(first, (size_t)(last + 1 - first), &adviser->settings);
         show_findings(first, (size_t)(last + 1 - first), adviser);
         first = last + 1;
     }

@@ -2,6 +2,7 @@
 
 #include "common/formulas.h"
 #include "reader/human.h"
+#include "reader/show_nodes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -79,6 +80,19 @@ static void print_cpu(const struct record *run)
                    human_duration(elapsed * record_cores(run)).text);
 }
 
+static void print_cpu_rates(const struct record *run)
+{
+    if (isnan(run->cpu_peak_cores))
+        return;
+    if (run->elapsed_seconds > 0)
+        print_line("CPU Mean: %.2f cores", run->cpu_seconds / (double)run->elapsed_seconds);
+    print_line("CPU Peak: %.2f cores over %.4g s%s", run->cpu_peak_cores,
+               run->cpu_peak_window_seconds,
+               isnan(run->cpu_peak_efficiency)
+                   ? ""
+                   : words(", %.2f%% of the CPUs held", 100 * run->cpu_peak_efficiency).text);
+}
+
 static void print_memory(const struct record *run)
 {
     if (!known(run->memory_peak_bytes)) {
@@ -92,6 +106,16 @@ static void print_memory(const struct record *run)
     else
         print_line("Memory Efficiency: %.2f%% of %s", 100 * run->memory_efficiency,
                    bytes(run->memory_bytes).text);
+}
+
+static void print_memory_details(const struct record *run)
+{
+    if (known(run->memory_mean_bytes))
+        print_line("Memory Mean: %s", bytes(run->memory_mean_bytes).text);
+    if (known(run->swap_peak_bytes))
+        print_line("Swap Peak: %s", bytes(run->swap_peak_bytes).text);
+    if (known(run->tasks_peak))
+        print_line("Tasks Peak: %" PRId64 " (processes and threads)", run->tasks_peak);
 }
 
 static void print_time_limit(const struct record *run)
@@ -138,6 +162,8 @@ static const char *why_no_gpu_figure(const struct record *run, bool utilization)
         return why_no_usage(run);
     if (utilization && gpu_type_is_mig(run->gpu_type))
         return "MIG slices report no utilisation";
+    if (is_from_nodes(run))
+        return "the nodes could not measure them all";
     if (run->notes & NOTE_SHORT)
         return "it ended before Slurm could be sure to sample it";
     return "Slurm did not measure these GPUs, or the imported file lacked the figure";
@@ -147,7 +173,10 @@ static void print_gpus(const struct record *run)
 {
     print_line("GPUs: %" PRId64 "%s%s", run->gpus, run->gpu_type ? " x " : "",
                run->gpu_type ? run->gpu_type : "");
-    if (isnan(run->gpu_utilization_peak))
+    if (!isnan(run->gpu_utilization_mean))
+        print_line("GPU Utilization: %.2f%% mean, %.2f%% peak", 100 * run->gpu_utilization_mean,
+                   100 * run->gpu_utilization_peak);
+    else if (isnan(run->gpu_utilization_peak))
         print_line("GPU Peak Utilization: unknown (%s)", why_no_gpu_figure(run, true));
     else
         print_line("GPU Peak Utilization: %.2f%% (%s)", 100 * run->gpu_utilization_peak,
@@ -155,20 +184,23 @@ static void print_gpus(const struct record *run)
                        ? "the busiest moment; the mean may be far lower"
                        : "idle, or a kind of GPU that Slurm cannot measure");
     if (known(run->gpu_memory_peak_bytes))
-        print_line("GPU Peak Memory: %s", bytes(run->gpu_memory_peak_bytes).text);
+        print_line("GPU Peak Memory: %s%s", bytes(run->gpu_memory_peak_bytes).text,
+                   known(run->gpu_memory_bytes)
+                       ? words(" of %s", bytes(run->gpu_memory_bytes).text).text
+                       : "");
     else
         print_line("GPU Peak Memory: unknown (%s)", why_no_gpu_figure(run, false));
 }
 
 static void print_notes(const struct record *run)
 {
-    int64_t unexplained = run->notes & ~NOTE_GPU_UNMEASURED;
+    int64_t unexplained = run->notes & ~(NOTE_GPU_UNMEASURED | NOTE_CONCURRENT_STEPS);
     for (int bit = 0; bit < NOTE_COUNT; bit++)
         if (unexplained >> bit & 1)
             print_line("Note: %s", record_notes[bit].meaning);
 }
 
-void show_run(const struct record *run)
+void show_run(const struct record *run, const struct settings *settings)
 {
     print_identity(run);
     if (!has_ended(run)) {
@@ -178,14 +210,17 @@ void show_run(const struct record *run)
     }
     if (!(run->notes & NOTE_NEVER_STARTED)) {
         print_cpu(run);
+        print_cpu_rates(run);
         if (known(run->elapsed_seconds))
             print_line("Job Wall-clock time: %s",
                        human_duration((double)run->elapsed_seconds).text);
         print_memory(run);
+        print_memory_details(run);
         print_time_limit(run);
     }
     show_resources(run, "");
     if (run->gpus > 0)
         print_gpus(run);
     print_notes(run);
+    show_nodes(run, settings->idle_gpu_below);
 }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "common/record.h"
+#include "common/settings.h"
 #include "common/state.h"
 
-void show_run(const struct record *run);
+void show_run(const struct record *run, const struct settings *settings);
 
 /* The lines for its cluster and user. */
 void show_owner(const struct record *run);

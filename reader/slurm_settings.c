@@ -37,7 +37,7 @@ static bool linux_gatherer(GHashTable *conf)
 static bool counts_cache(GHashTable *conf)
 {
     return SLURM_CGROUP_COUNTS_CACHE(SLURM_VERSION_NUMBER) &&
-           has(conf, "jobacctgathertype", "cgroup") &&
+           !has(conf, "jobcompparams", "port=") && has(conf, "jobacctgathertype", "cgroup") &&
            !has(conf, "jobacctgatherparams", "no_file_cache");
 }
 

@@ -46,6 +46,11 @@ static void print_text(const struct health *health)
                        plural(health->queued_lines));
         print_line("Incomplete runs: %" PRId64, health->incomplete_runs);
     }
+    if (health->recorder_running && beat->nodes.listening_since)
+        print_line("Nodes: heard on port %" PRId64 "; they reported on %" PRId64
+                   " of the last %" PRId64 " runs",
+                   beat->nodes.port, health->runs_from_nodes,
+                   health->runs_from_nodes + health->runs_without_nodes);
     if (beat->error_time)
         print_line("Last error: %s, %s", human_time(beat->error_time).text, beat->error);
     if (known(health->verified.start))
@@ -100,6 +105,11 @@ static json_object *verification_json(const struct health *health)
     return verification;
 }
 
+static int64_t if_nodes_report(const struct health *health, int64_t runs)
+{
+    return health->heartbeat.nodes.port ? runs : UNKNOWN;
+}
+
 static void print_json(const struct health *health)
 {
     const struct heartbeat *beat = &health->heartbeat;
@@ -112,6 +122,9 @@ static void print_json(const struct health *health)
     add_integer(status, "waiting_jobs", health->recorder_running ? beat->waiting_jobs : UNKNOWN);
     add_integer(status, "queued_log_lines", health->queued_lines);
     add_integer(status, "incomplete_runs", health->incomplete_runs);
+    add_integer(status, "latest_runs_from_nodes", if_nodes_report(health, health->runs_from_nodes));
+    add_integer(status, "latest_runs_without_nodes",
+                if_nodes_report(health, health->runs_without_nodes));
     add_text(status, "last_error", beat->error_time ? beat->error : NULL);
     add_integer(status, "last_error_time", positive_or(beat->error_time, UNKNOWN));
     json_object_object_add(status, "problems", problems_json(health));
@@ -145,6 +158,8 @@ static void print_prometheus(const struct health *health)
                 health->recorder_running ? health->heartbeat.waiting_jobs : UNKNOWN);
     print_gauge("queued_log_lines", "Lines waiting for the log.", health->queued_lines);
     print_gauge("incomplete_runs", "Runs whose usage never arrived.", health->incomplete_runs);
+    print_gauge("latest_runs_without_nodes", "Runs among the latest whose nodes did not report.",
+                if_nodes_report(health, health->runs_without_nodes));
     print_gauge("missing_runs", "Runs in slurmdbd but not in the store.",
                 known(health->verified.start) ? (int64_t)health->missing->len : UNKNOWN);
 }

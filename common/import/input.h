@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define LONGEST_LINE (4 << 20)
+#define LONGEST_LINE (32 << 20)
 
 struct input;
 

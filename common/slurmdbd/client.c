@@ -103,7 +103,7 @@ const struct site *slurmdbd_site(const struct slurmdbd *slurmdbd)
 }
 
 /* Slurm 22.05 writes a message's length and body apart, so the body waits 40 ms for a delayed ACK.
- * libslurm hides its socket, but this process has no other TCP ones: the rest refuse this. */
+ * libslurm hides its socket, so all get this: other sockets do not mind, and files refuse it. */
 static void send_without_delay(void)
 {
     int saved_errno = errno;
@@ -194,8 +194,8 @@ static bool visit_jobs(struct slurmdbd *slurmdbd, slurm_list *list, bool in_full
         run_clear(run);
         convert_identity(run, job);
         if (in_full || is_array_range(&run->job)) {
-            run->follows_resize =
-                previous && previous->jobid == job->jobid && previous->state & JOB_RESIZING;
+            run->follows_earlier_run = previous && previous->jobid == job->jobid;
+            run->follows_resize = run->follows_earlier_run && previous->state & JOB_RESIZING;
             convert_details(run, job, slurmdbd->names, &slurmdbd->site);
             if (slurmdbd->nodes && run->job.cpus > 0 && run->job.node_list)
                 nodes_describe(slurmdbd->nodes, &run->job);

@@ -16,6 +16,7 @@ struct store {
     sqlite3 *database;
     char *directory;
     char *path;
+    int64_t format; /* 0 while it has no tables */
     int64_t last_row_at_open;
     struct highest_ids highest;
     struct rollup_changes *rollup_changes;

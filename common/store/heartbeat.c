@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define FILE_NAME "recorder.status"
-#define FILE_SIZE 1024
+#define FILE_SIZE 2048
 
 int heartbeat_lock(const char *directory, GError **error)
 {
@@ -32,16 +32,40 @@ bool heartbeat_lock_holds(const char *directory, int file)
            named.st_dev == held.st_dev;
 }
 
+/* One line of these numbers, then a line for each text. */
+/* clang-format off */
+#define NUMBERS(X) \
+    X(pid) X(time) X(waiting_jobs) X(settled_until) X(error_time) X(failing) X(nodes.port) \
+    X(nodes.listening_since) X(nodes.refusal_time)
+#define TEXTS(X) X(error) X(nodes.deafness) X(nodes.refusal) X(nodes.absence)
+/* clang-format on */
+
+static void append_line(GString *out, const char *text)
+{
+    g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
+    g_string_append_printf(out, "\n%s", line);
+}
+
 bool heartbeat_write(int file, const struct heartbeat *heartbeat)
 {
-    char text[FILE_SIZE];
-    int length = snprintf(
-        text, sizeof text, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d %s",
-        heartbeat->pid, heartbeat->time, heartbeat->waiting_jobs, heartbeat->settled_until,
-        heartbeat->error_time, heartbeat->failing, heartbeat->error);
-    memset(text + length, ' ', sizeof text - (size_t)length);
-    text[sizeof text - 1] = '\n';
-    return pwrite(file, text, sizeof text, 0) == sizeof text;
+    g_autoptr(GString) text = g_string_sized_new(FILE_SIZE);
+#define X(member) g_string_append_printf(text, "%" PRId64 " ", (int64_t)heartbeat->member);
+    NUMBERS(X)
+#undef X
+#define X(member) append_line(text, heartbeat->member);
+    TEXTS(X)
+#undef X
+    g_string_append_printf(text, "%*s\n", FILE_SIZE - 1 - (int)text->len, "");
+    return pwrite(file, text->str, FILE_SIZE, 0) == FILE_SIZE;
+}
+
+static void read_line(char **rest, char *text, size_t size)
+{
+    char *line = strsep(rest, "\n");
+    const char *valid_end;
+    g_strlcpy(text, line ? g_strstrip(line) : "", size);
+    g_utf8_validate(text, -1, &valid_end);
+    text[valid_end - text] = '\0';
 }
 
 bool heartbeat_read(const char *directory, struct heartbeat *heartbeat)
@@ -51,20 +75,17 @@ bool heartbeat_read(const char *directory, struct heartbeat *heartbeat)
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    char text[FILE_SIZE + 1] = "", *at = text;
+    char text[FILE_SIZE + 1] = "", *rest = text;
     struct flock lock = {.l_type = F_RDLCK};
     bool locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    if (read(file, text, FILE_SIZE) == FILE_SIZE) {
-        heartbeat->pid = g_ascii_strtoll(at, &at, 10);
-        heartbeat->time = g_ascii_strtoll(at, &at, 10);
-        heartbeat->waiting_jobs = g_ascii_strtoll(at, &at, 10);
-        heartbeat->settled_until = g_ascii_strtoll(at, &at, 10);
-        heartbeat->error_time = g_ascii_strtoll(at, &at, 10);
-        heartbeat->failing = g_ascii_strtoll(at, &at, 10);
-        g_strlcpy(heartbeat->error, g_strstrip(at), sizeof heartbeat->error);
-        const char *valid_end;
-        g_utf8_validate(heartbeat->error, -1, &valid_end);
-        heartbeat->error[valid_end - heartbeat->error] = '\0';
+    if (read(file, text, FILE_SIZE) > 0) {
+        char *at = strsep(&rest, "\n");
+#define X(member) heartbeat->member = g_ascii_strtoll(at, &at, 10);
+        NUMBERS(X)
+#undef X
+#define X(member) read_line(&rest, heartbeat->member, sizeof heartbeat->member);
+        TEXTS(X)
+#undef X
     }
     close(file);
     return locked;

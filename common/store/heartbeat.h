@@ -7,6 +7,15 @@
 
 #define HEARTBEAT_SECONDS 5
 
+struct node_report {
+    int64_t port;            /* 0 if nodes are not to report */
+    int64_t listening_since; /* 0 while it is not listening */
+    int64_t refusal_time;    /* 0 if no summary has been refused */
+    char deafness[256];      /* why it cannot listen */
+    char refusal[256];       /* the last */
+    char absence[448];       /* the last run that lacked summaries, and whose */
+};
+
 struct heartbeat {
     int64_t pid;
     int64_t time;
@@ -15,6 +24,7 @@ struct heartbeat {
     int64_t error_time;    /* of the last error; 0 if there has been none */
     bool failing;          /* the last error still stands */
     char error[512];
+    struct node_report nodes;
 };
 
 /* Returns the locked file. Without an error, -1 means that another recorder has it. */

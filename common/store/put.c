@@ -147,6 +147,8 @@ bool store_put(struct store *store, const struct record *record, enum origin ori
         return false;
     if (record->notes & NOTE_INCOMPLETE)
         origin = ORIGIN_INCOMPLETE;
+    else if (is_from_nodes(record))
+        origin = ORIGIN_NODES;
     if (found.exists)
         return amend(store, record, origin, log, &found, outcome, error);
     *outcome = PUT_ADDED;

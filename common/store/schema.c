@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #define APPLICATION_ID 0x4a454646 /* JEFF */
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION (1 + (int)G_N_ELEMENTS(MIGRATIONS))
 
 /* A plain job's raw id is its id_base, so only the others need a second index. */
 static const char OTHER_TABLES[] =
@@ -25,7 +25,14 @@ static const char OTHER_TABLES[] =
     "CREATE TABLE log_queue (position INTEGER PRIMARY KEY, line TEXT NOT NULL);"
     "CREATE TABLE notes (bit INTEGER PRIMARY KEY, code TEXT NOT NULL);";
 
-bool schema_check(struct store *store, bool *empty, GError **error)
+/* From format 1 to 2, and so on. A new store goes the same way. Readers never migrate, so they must
+ * read every format. */
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE node_summaries (job_id INTEGER NOT NULL, start REAL NOT NULL, node TEXT NOT NULL,"
+    "    received INTEGER NOT NULL, summary TEXT NOT NULL, UNIQUE (job_id, start, node));",
+};
+
+bool schema_check(struct store *store, GError **error)
 {
     /* Tables first: once there are any, the other two are set. */
     int64_t tables, application, version;
@@ -33,8 +40,8 @@ bool schema_check(struct store *store, bool *empty, GError **error)
         !database_ask(store, "PRAGMA application_id", &application, error) ||
         !database_ask(store, "PRAGMA user_version", &version, error))
         return false;
-    *empty = tables == 0;
-    if (!*empty && application != APPLICATION_ID)
+    store->format = tables == 0 ? 0 : version;
+    if (tables > 0 && application != APPLICATION_ID)
         return fail_as(error, ERROR_STORE_UNUSABLE,
                        "%s is not a jobeff database, and is left untouched", store->path);
     if (version > FORMAT_VERSION)
@@ -45,25 +52,39 @@ bool schema_check(struct store *store, bool *empty, GError **error)
     return true;
 }
 
-bool schema_create(struct store *store, GError **error)
+static void append_first_format(GString *sql)
 {
     static const char *const types[] = {
         [AS_INTEGER] = "INTEGER", [AS_REAL] = "REAL", [AS_TEXT] = "TEXT"};
-    g_autoptr(GString) sql = g_string_new("CREATE TABLE jobs (\n");
+    g_string_append(sql, "CREATE TABLE jobs (\n");
     for (const struct field *field = record_fields; field < record_fields + FIELD_COUNT; field++)
         g_string_append_printf(sql, "  \"%s\" %s,\n", field->name, types[field_storage(field)]);
     g_string_append(
         sql, "  id_base INTEGER NOT NULL,\n  id_part INTEGER NOT NULL,\n"
              "  origin INTEGER NOT NULL,\n  logged INTEGER NOT NULL,\n  run INTEGER PRIMARY KEY);");
     g_string_append(sql, OTHER_TABLES);
-    for (int bit = 0; bit < NOTE_COUNT; bit++)
-        g_string_append_printf(sql, "INSERT INTO notes VALUES (%d, '%s');", 1 << bit,
-                               record_notes[bit].code);
-    g_string_append_printf(sql, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
-                           APPLICATION_ID, FORMAT_VERSION);
+    g_string_append_printf(sql, "PRAGMA application_id = %d;", APPLICATION_ID);
+}
 
-    /* Another process may have got here first. */
-    bool empty;
-    return store_begin(store, error) && schema_check(store, &empty, error) &&
-           (!empty || database_execute(store, sql->str, error)) && store_commit(store, error);
+static bool migrate(struct store *store, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    if (store->format == 0)
+        append_first_format(sql);
+    for (int64_t format = MAX(store->format, 1); format < FORMAT_VERSION; format++)
+        g_string_append(sql, MIGRATIONS[format - 1]);
+    for (int bit = 0; bit < NOTE_COUNT; bit++)
+        g_string_append_printf(sql, "REPLACE INTO notes VALUES (%d, '%s');", 1 << bit,
+                               record_notes[bit].code);
+    g_string_append_printf(sql, "PRAGMA user_version = %d;", FORMAT_VERSION);
+    store->format = FORMAT_VERSION;
+    return database_execute(store, sql->str, error);
+}
+
+bool schema_update(struct store *store, GError **error)
+{
+    /* Checked again under the lock, since another process may have got here first. */
+    return store->format == FORMAT_VERSION ||
+           (store_begin(store, error) && schema_check(store, error) && migrate(store, error) &&
+            store_commit(store, error));
 }

@@ -1,9 +1,10 @@
-/* The database's tables and format version. */
+/* The database's tables, and the versions of its format. */
 #pragma once
 
 #include "common/store/database.h"
 
-/* Writes nothing. Sets *empty for a database with no tables yet. */
-bool schema_check(struct store *store, bool *empty, GError **error);
+/* Sets store->format. Fails for a foreign or newer database. */
+bool schema_check(struct store *store, GError **error);
 
-bool schema_create(struct store *store, GError **error);
+/* Creates the tables, or brings them to this release's format. */
+bool schema_update(struct store *store, GError **error);

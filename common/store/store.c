@@ -95,16 +95,14 @@ static bool connect_to(struct store *store, enum store_access access, GError **e
     /* A reader without write access cannot create the -wal and -shm files, so they must stay. */
     sqlite3_file_control(store->database, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
 
-    bool empty;
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (!schema_check(store, &empty, error))
+    if (!schema_check(store, error))
         return false;
     if (access == STORE_READ)
-        return !empty ||
+        return store->format > 0 ||
                fail_as(error, ERROR_NO_STORE, "there is no store in %s yet", store->directory);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    return database_execute(store, WRITER_SETTINGS, error) &&
-           (!empty || schema_create(store, error)) &&
+    return database_execute(store, WRITER_SETTINGS, error) && schema_update(store, error) &&
            database_ask(store, "SELECT max(run) FROM jobs", &store->last_row_at_open, error);
 }
 
@@ -130,7 +128,7 @@ struct store *store_open_temporary(GError **error)
                                   NULL) == SQLITE_OK ||
                   database_fail(store, error);
     if (opened && database_execute(store, "PRAGMA journal_mode = OFF", error) &&
-        schema_create(store, error))
+        schema_update(store, error))
         return store;
     store_close(store);
     return NULL;

@@ -57,6 +57,7 @@ enum origin {
     ORIGIN_PARTIAL_FILE = 2, /* with one of them */
     ORIGIN_FILE = 3,
     ORIGIN_SLURMDBD = 4,
+    ORIGIN_NODES = 5,
 };
 
 static inline bool is_from_file(enum origin origin)
@@ -71,7 +72,7 @@ struct stored_run {
     enum origin origin;
 };
 
-/* Whether the recorder has nothing more to do for it. */
+/* Whether accounting has nothing more to add to it. */
 static inline bool stored_run_is_done(const struct stored_run *run)
 {
     return run->logged && run->origin != ORIGIN_INCOMPLETE;

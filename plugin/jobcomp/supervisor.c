@@ -3,7 +3,7 @@
 #include "plugin/jobcomp/notice.h"
 #include "plugin/jobcomp/queue.h"
 #include "plugin/jobcomp/relay.h"
-#include "plugin/jobcomp/spawn.h"
+#include "plugin/spawn.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -59,7 +59,12 @@ static void start(struct recorder *recorder)
     recorder->started_ms = recorder->heard_ms = now_ms();
     restarting = false;
     pid_t pid;
-    int failure = spawn_recorder(conf_path, loaded_at, &pid, &recorder->socket);
+    /* A new store records the jobs that ended since the plugin was loaded. */
+    char since[48], conf[PATH_MAX + 16];
+    snprintf(since, sizeof since, "--plugin-loaded=%lld", (long long)loaded_at);
+    snprintf(conf, sizeof conf, "SLURM_CONF=%s", conf_path);
+    int failure = spawn_connected((const char *[]){RECORDER_PATH, since, NULL}, conf, &pid,
+                                  &recorder->socket);
     if (failure) {
         relay_error("cannot start %s: %s; jobs will be recorded once it starts", RECORDER_PATH,
                     strerror(failure));

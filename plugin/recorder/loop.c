@@ -17,13 +17,14 @@ enum { RECORDING, LOGGING, TROUBLE_COUNT };
 struct loop {
     bool under_plugin;
     struct tenancy tenancy;
+    struct node_feed *nodes;
     struct waiting *waiting;
     struct sweep *sweep;
     struct trouble troubles[TROUBLE_COUNT];
     struct heartbeat heartbeat;
     int64_t next_beat;
     struct log_memory log_memory;
-    bool fetch_failed;
+    bool fetch_failed, has_arrivals;
 };
 
 static void beat(struct loop *loop)
@@ -31,6 +32,7 @@ static void beat(struct loop *loop)
     loop->heartbeat.time = time(NULL);
     loop->heartbeat.waiting_jobs = (int64_t)waiting_count(loop->waiting);
     trouble_describe(loop->troubles, TROUBLE_COUNT, &loop->heartbeat);
+    node_feed_describe(loop->nodes, &loop->heartbeat.nodes);
     if (loop->tenancy.lock >= 0)
         heartbeat_write(loop->tenancy.lock, &loop->heartbeat);
     int64_t now = g_get_monotonic_time();
@@ -55,10 +57,24 @@ static void feed_log(struct loop *loop)
     }
 }
 
+static bool take_summaries(struct loop *loop, GError **error)
+{
+    g_autoptr(GHashTable) job_ids = g_hash_table_new(NULL, NULL);
+    loop->has_arrivals = false;
+    bool taken = node_feed_take(loop->nodes, loop->tenancy.store, job_ids, error);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, job_ids);
+    for (void *id; g_hash_table_iter_next(&each, &id, NULL);)
+        waiting_heard_from_node(loop->waiting, GPOINTER_TO_UINT(id));
+    return taken;
+}
+
 static bool record(struct loop *loop, GError **error)
 {
     struct store *store = loop->tenancy.store;
     bool swept = false;
+    if (!take_summaries(loop, error))
+        return false;
     if (g_get_monotonic_time() >= sweep_due(loop->sweep) &&
         !sweep_step(loop->sweep, store, &swept, error))
         return false;
@@ -100,17 +116,20 @@ static void work(struct loop *loop)
 
 static int64_t work_due(const struct loop *loop)
 {
-    int64_t due = MIN(sweep_due(loop->sweep), waiting_due(loop->waiting));
+    int64_t due = loop->has_arrivals ? 0 : MIN(sweep_due(loop->sweep), waiting_due(loop->waiting));
     if (loop->troubles[LOGGING].cause)
         due = MIN(due, loop->troubles[LOGGING].retry_at);
     return MAX(due, loop->troubles[RECORDING].retry_at);
 }
 
-static void sleep_until_needed(const struct loop *loop)
+static void sleep_until_needed(struct loop *loop)
 {
     int64_t delay = MIN(work_due(loop), loop->next_beat) - g_get_monotonic_time();
-    struct pollfd input = {.fd = loop->under_plugin ? STDIN_FILENO : -1, .events = POLLIN};
-    poll(&input, 1, delay > 0 ? (int)(delay / G_TIME_SPAN_MILLISECOND) + 1 : 0);
+    struct pollfd inputs[] = {
+        {.fd = loop->under_plugin ? STDIN_FILENO : -1, .events = POLLIN},
+        {.fd = loop->has_arrivals ? -1 : node_feed_descriptor(loop->nodes), .events = POLLIN}};
+    poll(inputs, 2, delay > 0 ? (int)(delay / G_TIME_SPAN_MILLISECOND) + 1 : 0);
+    loop->has_arrivals |= inputs[1].revents != 0;
 }
 
 void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
@@ -119,7 +138,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
     struct loop loop = {
         .under_plugin = options->under_plugin,
         .tenancy = {.directory = options->directory, .since = options->since, .lock = -1},
-        .waiting = waiting_create(slurmdbd),
+        .nodes = node_feed_create(options->node_port),
         .troubles =
             {
                 [RECORDING] = {.consequence = "jobs will be recorded once this is mended",
@@ -128,6 +147,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
                              .ending = "writing " STORE_LOG " again"},
             },
     };
+    loop.waiting = waiting_create(slurmdbd, loop.nodes);
     loop.sweep = sweep_create(slurmdbd, loop.waiting, settings->sweep_seconds);
     heartbeat_read(options->directory, &loop.heartbeat); /* for its last error */
     loop.heartbeat.pid = getpid();
@@ -146,6 +166,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
         g_free(loop.troubles[i].cause);
     sweep_destroy(loop.sweep);
     waiting_destroy(loop.waiting);
+    node_feed_destroy(loop.nodes);
 }
 
 void loop_idle(void)

@@ -8,6 +8,7 @@ struct loop_options {
     const char *directory;
     int64_t since;
     bool under_plugin;
+    int node_port; /* 0 for none */
 };
 
 /* Returns only when the plugin has gone. */

@@ -51,6 +51,10 @@ static bool run(struct loop_options options, GError **error)
         if (slurmdbd_site(slurmdbd)->gatherer == GATHERER_NONE)
             say_error("Slurm is not measuring jobs, so records will have no usage: set "
                       "JobAcctGatherType=jobacct_gather/cgroup in slurm.conf");
+        g_autoptr(GError) fault = NULL;
+        if (!settings_node_port(&settings, slurm_conf.job_comp_type, slurm_conf.job_comp_params,
+                                &options.node_port, &fault))
+            say_error("%s; figures come from accounting", fault->message);
         loop_run(slurmdbd, &settings, &options);
     }
     slurmdbd_destroy(slurmdbd);
@@ -85,7 +89,7 @@ int main(int argc, char **argv)
         return version_print("jobeff-recorder");
 
     struct loop_options options = {directory, positive_or(plugin_loaded, time(NULL)),
-                                   plugin_loaded > 0};
+                                   .under_plugin = plugin_loaded > 0};
     confine(options.under_plugin);
     if (run(options, &error))
         return EXIT_SUCCESS;

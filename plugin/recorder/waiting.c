@@ -16,16 +16,19 @@
 struct wait {
     struct job_selector job;
     int64_t first_end, last_end;
-    int64_t added, due; /* monotonic */
-    int64_t deadline;   /* on the patience clock */
+    int64_t added, due;     /* monotonic */
+    int64_t deadline;       /* on the patience clock */
+    int64_t nodes_deadline; /* monotonic; 0 until only the nodes are awaited */
+    bool has_summary;
     GSequenceIter *place;
     struct sighting {
-        bool asked, recorded, unsettled, still_open, already_done;
+        bool asked, recorded, unsettled, lacks_nodes, still_open, already_done;
     } seen; /* in the current fetch */
 };
 
 struct waiting {
     struct slurmdbd *slurmdbd;
+    struct node_feed *nodes;
     GHashTable *by_id;
     GSequence *by_due;
     struct patience patience;
@@ -40,10 +43,11 @@ struct fetch {
     size_t steps;
 };
 
-struct waiting *waiting_create(struct slurmdbd *slurmdbd)
+struct waiting *waiting_create(struct slurmdbd *slurmdbd, struct node_feed *nodes)
 {
     struct waiting *waiting = g_new0(struct waiting, 1);
     waiting->slurmdbd = slurmdbd;
+    waiting->nodes = nodes;
     waiting->by_id = g_hash_table_new(NULL, NULL);
     waiting->by_due = g_sequence_new(g_free);
     waiting->batch_size = FIRST_BATCH_SIZE;
@@ -63,10 +67,15 @@ static int by_due(const void *left, const void *right, G_GNUC_UNUSED void *unuse
     return (a->due > b->due) - (a->due < b->due);
 }
 
+static void set_due(struct wait *wait, int64_t due)
+{
+    wait->due = due;
+    g_sequence_sort_changed(wait->place, by_due, NULL);
+}
+
 static void reschedule(struct wait *wait, int64_t now)
 {
-    wait->due = now + CLAMP((now - wait->added) / 4, SHORTEST_DELAY, LONGEST_DELAY);
-    g_sequence_sort_changed(wait->place, by_due, NULL);
+    set_due(wait, now + CLAMP((now - wait->added) / 4, SHORTEST_DELAY, LONGEST_DELAY));
 }
 
 void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time, bool recorded)
@@ -86,10 +95,22 @@ void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_t
         return;
     wait->job = job;
     wait->last_end = end_time;
+    wait->nodes_deadline = 0;
     wait->added = g_get_monotonic_time();
     wait->deadline =
         waiting->patience.seconds + slurmdbd_longest_step_end() + DEADLINE_MARGIN_SECONDS;
     reschedule(wait, wait->added);
+}
+
+void waiting_heard_from_node(struct waiting *waiting, uint32_t job_id)
+{
+    waiting_add(waiting, slurmdbd_selector(job_id, UNKNOWN, UNKNOWN), 0, true);
+    struct wait *wait = g_hash_table_lookup(waiting->by_id, GUINT_TO_POINTER(job_id));
+    if (!wait)
+        return;
+    wait->has_summary = true;
+    wait->nodes_deadline = 0; /* the others of a large job may still be coming in */
+    set_due(wait, MIN(wait->due, g_get_monotonic_time() + SHORTEST_DELAY));
 }
 
 size_t waiting_count(const struct waiting *waiting)
@@ -117,14 +138,51 @@ int64_t waiting_due(const struct waiting *waiting)
     return MAX(first->due, waiting->rest_until);
 }
 
+static bool put(struct store *store, const struct run *run, const struct record *record,
+                GError **error)
+{
+    enum put_outcome outcome;
+    return store_begin(store, error) &&
+           store_put(store, record, run->unsettled ? ORIGIN_INCOMPLETE : ORIGIN_SLURMDBD, true,
+                     &outcome, error);
+}
+
 bool waiting_record(struct waiting *waiting, struct store *store, const struct run *run,
                     GError **error)
 {
     struct record record = record_from_run(run, slurmdbd_site(waiting->slurmdbd));
-    enum put_outcome outcome;
-    return store_begin(store, error) &&
-           store_put(store, &record, run->unsettled ? ORIGIN_INCOMPLETE : ORIGIN_SLURMDBD, true,
-                     &outcome, error);
+    return put(store, run, &record, error);
+}
+
+static bool waits_for_nodes(struct waiting *waiting, struct wait *wait, const struct record *record)
+{
+    int64_t now = g_get_monotonic_time();
+    if (!wait->nodes_deadline)
+        wait->nodes_deadline = now + node_feed_patience(waiting->nodes, record);
+    return now < wait->nodes_deadline;
+}
+
+/* For a run to which accounting will add nothing in time. */
+static bool conclude(struct fetch *fetch, struct wait *wait, const struct run *run,
+                     const struct stored_run *stored, GError **error)
+{
+    struct waiting *waiting = fetch->waiting;
+    struct record record = record_from_run(run, slurmdbd_site(waiting->slurmdbd));
+    if (node_feed_expects(waiting->nodes, &record) &&
+        !node_feed_merge(waiting->nodes, fetch->store, run, &record, error))
+        return false;
+    if (stored_run_is_done(stored) && !is_from_nodes(&record))
+        return true;
+    if (record.notes & NOTE_NODES_MISSING && !stored->logged && stored->origin < ORIGIN_NODES) {
+        if (waits_for_nodes(waiting, wait, &record)) {
+            wait->seen.lacks_nodes = true;
+            return true;
+        }
+        if (!node_feed_give_up(waiting->nodes, fetch->store, run, error))
+            return false;
+    }
+    wait->seen.recorded |= !stored_run_is_done(stored);
+    return put(fetch->store, run, &record, error);
 }
 
 static bool consider(const struct run *run, void *context, GError **error)
@@ -142,24 +200,26 @@ static bool consider(const struct run *run, void *context, GError **error)
     struct stored_run stored;
     if (!store_find(fetch->store, &run->job, &stored, error))
         return false;
-    if (run->job.end_time < fetch->recording_since || stored_run_is_done(&stored)) {
+    bool is_ours = run->job.end_time >= fetch->recording_since;
+    if (!is_ours || stored_run_is_done(&stored)) {
         wait->seen.already_done |= run->job.end_time >= wait->last_end - END_TIME_SLACK;
-        return true;
+        if (!is_ours || !wait->has_summary || stored.origin == ORIGIN_NODES)
+            return true;
     }
     if (run->unsettled && !stored.logged && waiting->patience.seconds < wait->deadline) {
         wait->seen.unsettled = true;
         return true;
     }
-    wait->seen.recorded = true;
-    return waiting_record(waiting, fetch->store, run, error);
+    return conclude(fetch, wait, run, &stored, error);
 }
 
 /* With a run still open, a recorded one may be the run before a requeue, not the awaited one. */
 static bool is_over(const struct waiting *waiting, const struct wait *wait)
 {
     const struct sighting *seen = &wait->seen;
-    return !seen->unsettled && (seen->recorded || (seen->already_done && !seen->still_open) ||
-                                waiting->patience.seconds >= wait->deadline);
+    return !seen->unsettled && !seen->lacks_nodes &&
+           (seen->recorded || (seen->already_done && !seen->still_open) ||
+            waiting->patience.seconds >= wait->deadline);
 }
 
 static GPtrArray *take_due(struct waiting *waiting, GArray *selectors)
@@ -197,6 +257,9 @@ bool waiting_fetch(struct waiting *waiting, struct store *store, GError **error)
         if (fetched && is_over(waiting, wait)) {
             g_hash_table_remove(waiting->by_id, GUINT_TO_POINTER(wait->job.id));
             g_sequence_remove(wait->place);
+        } else if (fetched && wait->seen.lacks_nodes && !wait->seen.unsettled) {
+            wait->seen.asked = false;
+            set_due(wait, wait->nodes_deadline + SHORTEST_DELAY);
         } else {
             slow_job |= now - wait->added > LONGEST_DELAY;
             wait->seen.asked = false;

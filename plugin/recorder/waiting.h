@@ -2,16 +2,19 @@
 #pragma once
 
 #include "common/slurmdbd/client.h"
-#include "common/store/store.h"
+#include "plugin/recorder/node_feed.h"
 
 struct waiting;
 
-struct waiting *waiting_create(struct slurmdbd *slurmdbd);
+struct waiting *waiting_create(struct slurmdbd *slurmdbd, struct node_feed *nodes);
 void waiting_destroy(struct waiting *waiting);
 
 /* Past a limit the job is dropped, for the sweep to find. `recorded` means that its run has an
  * incomplete record, which only wants amending. */
 void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_time, bool recorded);
+
+/* A node has sent a summary of the job, which may be waiting for it or want amending. */
+void waiting_heard_from_node(struct waiting *waiting, uint32_t job_id);
 
 size_t waiting_count(const struct waiting *waiting);
 

@@ -8,7 +8,9 @@
 #define FINDING_KINDS(X) \
     X(serial_code, "core", "Serial code on many cores") \
     X(idle_cpus, "core", "Idle CPUs") \
+    X(idle_nodes, "core", "Idle nodes") \
     X(idle_gpus, "GPU", "Idle GPUs") \
+    X(unused_gpus, "GPU", "Only some GPUs used") \
     X(excess_memory, "GiB", "Excess memory") \
     X(memory_near_limit, "core", "Memory near the limit") \
     X(out_of_memory, "core", "Out of memory") \

@@ -1,4 +1,4 @@
-/* Idle CPUs and GPUs. */
+/* Idle nodes, CPUs and GPUs. */
 #include "reader/advice/rules.h"
 
 /* One thread, with a little for its shell and I/O. */
@@ -22,8 +22,8 @@ struct cpu_use {
  * one has, and a step with one task a node may be mpirun's launchers rather than its ranks. */
 static bool layout_is_known(const struct past_run *run)
 {
-    return !run->steps_may_overlap && fmodf(run->ranks, run->nodes) == 0 &&
-           (run->nodes == 1 || run->ranks > run->nodes);
+    return !run->steps_may_overlap && !(run->busy_nodes < run->nodes) &&
+           fmodf(run->ranks, run->nodes) == 0 && (run->nodes == 1 || run->ranks > run->nodes);
 }
 
 static bool forbids_cut(const struct past_run *run, const struct past_run *widest,
@@ -73,8 +73,38 @@ static void cut_cpus(struct inquiry *inquiry, const struct past_run *widest, dou
         inquiry->advice->saved_core_hours += hours_of(run, asked_cores(run) - inquiry->cores);
 }
 
+/* Nothing is cut for these, so a run need not have succeeded: idle sessions mostly time out. */
+static bool tells_of_idling(const struct inquiry *inquiry, const struct past_run *run)
+{
+    return run->seconds >= inquiry->settings->shortest_run && !run->usage_incomplete;
+}
+
+/* Only the script knows whether it meant to use them, so there is no line to offer. */
+static bool judge_nodes(struct inquiry *inquiry)
+{
+    double idle_hours = 0;
+    int64_t runs = 0;
+    const struct past_run *example = NULL;
+    EACH_RUN (run, inquiry->history) {
+        if (tells_of_idling(inquiry, run) && run->busy_nodes > 0 && run->busy_nodes < run->nodes) {
+            runs++;
+            idle_hours += hours_of(run, run->cores * (1 - run->busy_nodes / run->nodes));
+            example = run;
+        }
+    }
+    if (example)
+        add_finding(inquiry, FINDING_idle_nodes, idle_hours, 1,
+                    "%s left nodes idle, %sworking on %.0f of %.0f: start the work on all of them, "
+                    "as with srun, or ask for fewer",
+                    some_runs(inquiry, runs).text, runs > 1 ? "the latest " : "",
+                    example->busy_nodes, example->nodes);
+    return example != NULL;
+}
+
 void judge_cpus(struct inquiry *inquiry)
 {
+    if (judge_nodes(inquiry))
+        return;
     struct cpu_use use = survey_cpus(inquiry);
     if (!use.widest)
         return;
@@ -94,14 +124,38 @@ void judge_cpus(struct inquiry *inquiry)
         cut_cpus(inquiry, use.widest, needed);
 }
 
+static bool used_only_some_gpus(const struct inquiry *inquiry, const struct past_run *run)
+{
+    return tells_of_idling(inquiry, run) && run->busy_gpus > 0 && run->busy_gpus < run->gpus;
+}
+
+static void judge_unused_gpus(struct inquiry *inquiry)
+{
+    double idle_hours = 0, most_used = 0, most_held = 0;
+    int64_t runs = 0;
+    EACH_RUN (run, inquiry->history) {
+        if (used_only_some_gpus(inquiry, run)) {
+            runs++;
+            idle_hours += hours_of(run, run->gpus - run->busy_gpus);
+            most_used = fmax(most_used, run->busy_gpus);
+            most_held = fmax(most_held, run->gpus);
+        }
+    }
+    if (runs > 0)
+        add_finding(
+            inquiry, FINDING_unused_gpus, idle_hours, inquiry->settings->gpu_hour_weight,
+            "%s used %s%.0f of %.0f GPUs: spread the work over all of them, or ask for fewer",
+            some_runs(inquiry, runs).text, runs > 1 ? "at most " : "", most_used, most_held);
+}
+
 void judge_gpus(struct inquiry *inquiry)
 {
     double idle_hours = 0, busiest = 0;
     int64_t idle_runs = 0;
+    judge_unused_gpus(inquiry);
     EACH_RUN (run, inquiry->history) {
-        /* Nothing is cut here, so a run need not have succeeded: idle sessions mostly time out. */
-        bool counts = run->seconds >= inquiry->settings->shortest_run && !run->usage_incomplete &&
-                      !run->gpu_blameless;
+        bool counts = tells_of_idling(inquiry, run) && !run->gpu_blameless &&
+                      !used_only_some_gpus(inquiry, run);
         if (counts && run->gpus > 0 && run->gpu_utilization < inquiry->settings->idle_gpu_below) {
             idle_runs++;
             idle_hours += hours_of(run, run->gpus * (1 - run->gpu_utilization));
@@ -110,7 +164,7 @@ void judge_gpus(struct inquiry *inquiry)
     }
     if (idle_runs > 0)
         add_finding(inquiry, FINDING_idle_gpus, idle_hours, inquiry->settings->gpu_hour_weight,
-                    "%s never used more than %.0f%% of the GPUs held: check that the code runs on "
-                    "them, or ask for fewer",
+                    "%s used at most %.0f%% of the GPU time held: check that the code runs on "
+                    "GPUs, or ask for fewer",
                     some_runs(inquiry, idle_runs).text, 100 * busiest);
 }

@@ -1,6 +1,7 @@
 #include "reader/advice/history.h"
 
 #include "common/formulas.h"
+#include "common/nodes/per_node.h"
 #include "common/totals.h"
 
 /* Of any GPU that a cluster is likely to have. */
@@ -28,6 +29,7 @@ const bool history_fields[FIELD_COUNT] = {
     [FIELD_gpu_utilization_mean] = true,
     [FIELD_gpu_memory_peak_bytes] = true,
     [FIELD_gpu_memory_bytes] = true,
+    [FIELD_per_node] = true,
 };
 
 bool adviser_open(struct adviser *adviser, struct store *store, GError **error)
@@ -73,6 +75,25 @@ static bool gpu_is_blameless(const struct record *record, const struct adviser *
     return full || !type.has_shown_use;
 }
 
+struct busy_count {
+    const struct settings *settings;
+    struct past_run *run;
+};
+
+/* A figure that is unknown counts as busy. */
+static void count_busy(const struct node_use *use, G_GNUC_UNUSED const struct node_rates *rates,
+                       void *context)
+{
+    const struct busy_count *count = context;
+    const struct settings *settings = count->settings;
+    count->run->busy_nodes -= (float)node_is_idle(use, count->run->seconds);
+    for (const struct gpu_use *gpu = use->gpus; gpu < use->gpus + use->gpu_count; gpu++)
+        count->run->busy_gpus -=
+            (float)(gpu->gpu_utilization_mean < settings->idle_gpu_below &&
+                    gpu->gpu_memory_peak_bytes <
+                        settings->gpu_memory_full_above * gpu->gpu_memory_bytes);
+}
+
 void history_add(GArray *history, const struct record *record, const struct adviser *adviser)
 {
     if (record->notes & NOTE_NEVER_STARTED)
@@ -103,11 +124,16 @@ void history_add(GArray *history, const struct record *record, const struct advi
                                       as_real(record->cpus) > 2 * as_real(record->requested_cpus)),
         .usage_incomplete =
             record->notes & (NOTE_INCOMPLETE | NOTE_NODES_UNMEASURED | NOTE_RESIZED),
-        .steps_may_overlap = record->notes & NOTE_MEMORY_ESTIMATED,
+        .steps_may_overlap = record->notes & (NOTE_MEMORY_ESTIMATED | NOTE_CONCURRENT_STEPS),
+        .memory_peak_uncertain = record->notes & NOTE_MEMORY_PEAK_UNCERTAIN,
         .memory_per_node = g_strcmp0(record->memory_request_kind, "node") == 0,
         .memory_has_cache = record->notes & NOTE_MEMORY_MAY_INCLUDE_CACHE,
         .gpu_blameless = record->gpus > 0 && gpu_is_blameless(record, adviser),
     };
+    run.busy_nodes = run.nodes;
+    run.busy_gpus = run.gpus;
+    if (run.nodes > 1 || run.gpus > 1)
+        per_node_read(record->per_node, count_busy, &(struct busy_count){&adviser->settings, &run});
     run.trusted =
         run.outcome == SUCCEEDED && !run.doubtful && run.seconds >= adviser->settings.shortest_run;
     g_array_append_val(history, run);

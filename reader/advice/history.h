@@ -20,12 +20,13 @@ struct past_run {
     float seconds, limit_seconds;
     float nodes, cpus, cores, asked_cpus, ranks, gpus;
     float cpu_seconds, gpu_utilization;
+    float busy_nodes, busy_gpus;
     float node_mib, node_peak_mib; /* the peak is of the fullest node */
     enum outcome outcome : 8;
     bool trusted : 1;          /* successful, long enough, and with no doubt about its figures */
     bool doubtful : 1;         /* it may have used more than its figures say */
     bool usage_incomplete : 1; /* beyond its CPU time */
-    bool steps_may_overlap : 1;
+    bool steps_may_overlap : 1, memory_peak_uncertain : 1;
     bool exclusive : 1, memory_per_node : 1, memory_has_cache : 1, gpu_blameless : 1;
 };
 

@@ -42,7 +42,7 @@ static struct memory_use survey(const struct inquiry *inquiry)
             use.most_that_sufficed = fmax(use.most_that_sufficed, run->node_mib);
         }
         bool telling = run->seconds >= inquiry->settings->shortest_run || run->nodes > 1;
-        use.peak_hidden |= run->outcome == RAN_OUT_OF_TIME ||
+        use.peak_hidden |= run->outcome == RAN_OUT_OF_TIME || run->memory_peak_uncertain ||
                            (telling && (isnan(run->node_peak_mib) || run->usage_incomplete));
         use.follows_cpus |= !run->memory_per_node;
         if (run->exclusive)
@@ -131,8 +131,9 @@ static void judge_excess(struct inquiry *inquiry, const struct memory_use *use)
         if (!came_unasked(run, settings))
             hours += hours_of(run, (run->node_mib - needed) * run->nodes / 1024);
     add_finding(inquiry, FINDING_excess_memory, hours, settings->gib_hour_weight,
-                "%s peaked at %s of %s a node", which_run(inquiry, "largest").text,
-                mib(use->highest_peak).text, mib(held).text);
+                "%s peaked at %s of %s a node%s", which_run(inquiry, "largest").text,
+                mib(use->highest_peak).text, mib(held).text,
+                use->largest->nodes > 1 ? ", on its fullest" : "");
     inquiry->advice->request.node_mib = needed;
     inquiry->advice->saved_gib_hours = hours;
 }

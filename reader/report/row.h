@@ -28,7 +28,7 @@ enum { NEEDS_PREVIOUS = 1, NEEDS_WORST = 2, NEEDS_PEAKS = 4, NEEDS_METRIC = 8 };
     X(cpu_efficiency, RATIO, 0, efficiency(now, CPUS), "CPU-hours used / held, over measured runs") \
     X(core_efficiency, RATIO, 0, efficiency(now, CORES), "the same in physical cores") \
     X(memory_efficiency, RATIO, 0, efficiency(now, MEMORY), "the same for memory, counting each run's peak as used throughout") \
-    X(gpu_utilization, RATIO, 0, efficiency(now, GPUS), "the same for GPUs; from peaks, so at best") \
+    X(gpu_utilization, RATIO, 0, efficiency(now, GPUS), "the same for GPUs: means from nodes, else peaks") \
     X(time_efficiency, RATIO, 0, share(now->time_used, now->time_allowed), "elapsed / time limit, weighted by cores") \
     RESOURCE_FIELDS(X, cpu, CPUS, "CPU") \
     RESOURCE_FIELDS(X, core, CORES, "core") \

@@ -103,7 +103,7 @@ def test_bytes_that_are_not_utf8_are_replaced():
     (FILE.replace("\n", "\r"), "carriage return"),
     (b"PK\x03\x04", "save it as CSV"),
     (gzip.compress(FILE.encode())[:-20], "cut short"),
-    (HEADER + "\n" + "x" * (5 << 20), "line 2 is longer than the limit of 4 MiB"),
+    (HEADER + "\n" + "x" * (33 << 20), "line 2 is longer than the limit of 32 MiB"),
 ], ids=range(7))
 def test_a_file_that_cannot_be_read_gets_the_cause(content, cause):
     assert cause in read(content, status=1).stderr

@@ -1,16 +1,14 @@
-#include "plugin/jobcomp/spawn.h"
+#include "plugin/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* What libslurm needs to load and to authenticate. */
+/* What a program needs to load and to authenticate. */
 static const char *const inherited[] = {"LD_LIBRARY_PATH=", "SLURM_SACK_SOCKET=", "TZ="};
 #define INHERITED_COUNT (sizeof inherited / sizeof *inherited)
 
@@ -33,7 +31,7 @@ static int prepare(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attri
     sigfillset(&all);
     posix_spawnattr_setsigmask(attributes, &none);
     posix_spawnattr_setsigdefault(attributes, &all);
-    /* Its own process group keeps a terminal's signals for slurmctld away from it. */
+    /* Its own process group keeps a terminal's signals for the daemon away from it. */
     posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                              POSIX_SPAWN_SETPGROUP);
 
@@ -42,18 +40,14 @@ static int prepare(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attri
         if (failure)
             return failure;
     }
-    /* Holding slurmctld's port or pid file would keep it from restarting. */
+    /* Holding the daemon's port or pid file would keep it from restarting. */
     return posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
 }
 
-static int spawn_on(int socket, const char *slurm_conf_path, time_t since, pid_t *pid)
+static int spawn_on(int socket, const char *const *words, const char *variable, pid_t *pid)
 {
-    char since_option[48], conf_variable[PATH_MAX + 16];
-    snprintf(since_option, sizeof since_option, "--plugin-loaded=%lld", (long long)since);
-    snprintf(conf_variable, sizeof conf_variable, "SLURM_CONF=%s", slurm_conf_path);
-    char *arguments[] = {RECORDER_PATH, since_option, NULL};
-    char *variables[INHERITED_COUNT + 2] = {conf_variable};
-    add_inherited(variables + 1);
+    char *variables[INHERITED_COUNT + 2] = {(char *)variable};
+    add_inherited(variables + (variable != NULL));
 
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -61,20 +55,21 @@ static int spawn_on(int socket, const char *slurm_conf_path, time_t since, pid_t
     posix_spawnattr_init(&attributes);
     int failure = prepare(&actions, &attributes, socket);
     if (!failure)
-        failure = posix_spawn(pid, RECORDER_PATH, &actions, &attributes, arguments, variables);
+        failure =
+            posix_spawn(pid, words[0], &actions, &attributes, (char *const *)words, variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
 
-int spawn_recorder(const char *slurm_conf_path, time_t since, pid_t *pid, int *socket)
+int spawn_connected(const char *const *words, const char *variable, pid_t *pid, int *socket)
 {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
         return errno;
-    /* slurmctld may have closed its standard streams, and may yet write to their numbers. */
+    /* The daemon may have closed its standard streams, and may yet write to their numbers. */
     int ours = fcntl(pair[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    int failure = ours < 0 ? errno : spawn_on(pair[1], slurm_conf_path, since, pid);
+    int failure = ours < 0 ? errno : spawn_on(pair[1], words, variable, pid);
     close(pair[0]);
     close(pair[1]);
     if (!failure)

@@ -1,0 +1,18 @@
+/* One summary from the spool to the recorder. */
+#pragma once
+
+#include "common/error.h"
+
+#include <sys/types.h>
+
+struct destination {
+    char **hosts; /* tried in turn */
+    char *port;
+    uid_t slurm_user;
+};
+
+/* Removes the file only on the recorder's signed receipt, or if it is no summary. */
+bool deliver(const struct destination *destination, const char *path, GError **error);
+
+/* Fails if anyone else could have written what is in it. */
+bool spool_check(const char *spool, GError **error);

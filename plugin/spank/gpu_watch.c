@@ -1,0 +1,142 @@
+#include "plugin/spank/gpu_watch.h"
+
+#include "plugin/spank/nvml.h"
+#include "plugin/spank/worker.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define STOP_LIMIT_MS 100
+
+/* A mean that lacks more than this share of the job, beyond one interval, is not given. */
+#define MOST_UNSAMPLED 0.1
+
+static struct watch {
+    const char *library;
+    const struct job_cgroup *cgroup;
+    const struct schedule *schedule;
+    struct worker worker;
+    bool running;
+    int count;
+
+    pthread_mutex_t lock; /* over the rest, and never held across a call to NVML */
+    struct gpu_use gpus[MOST_GPUS];
+    struct history {
+        double last, busy_seconds, seconds; /* the last two over the time that it answered */
+    } histories[MOST_GPUS];
+    struct timeline timeline;
+    double sampled_until;
+} watch = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void account(int index, struct span span, double utilization)
+{
+    watch.histories[index].busy_seconds += utilization * span_seconds(span);
+    watch.histories[index].seconds += span_seconds(span);
+    timeline_spread(&watch.timeline, span, utilization * span_seconds(span));
+}
+
+static void take(int index, struct span span, struct gpu_reading reading)
+{
+    struct gpu_use *gpu = &watch.gpus[index];
+    double last = watch.histories[index].last;
+    if (reading.shared || gpu->gap == GAP_SHARED) {
+        *gpu = gpu_unknown(gpu->index, GAP_SHARED);
+        return;
+    }
+    gpu->gpu_utilization_peak = fmax(gpu->gpu_utilization_peak, reading.utilization);
+    gpu->gpu_memory_peak_bytes = fmax(gpu->gpu_memory_peak_bytes, reading.used_bytes);
+    gpu->gpu_memory_bytes = fmax(gpu->gpu_memory_bytes, reading.total_bytes);
+    gpu->gap = isnan(gpu->gpu_utilization_peak) ? GAP_UNSUPPORTED : GAP_NONE;
+    if (!isnan(reading.utilization))
+        account(index, span, isnan(last) ? reading.utilization : (last + reading.utilization) / 2);
+    watch.histories[index].last = reading.utilization;
+}
+
+static void sample(struct nvml *nvml, void *const *devices)
+{
+    struct gpu_reading readings[MOST_GPUS] = {0};
+    for (int i = 0; i < watch.count; i++)
+        if (devices[i])
+            readings[i] = nvml_read(nvml, devices[i], watch.cgroup);
+    pthread_mutex_lock(&watch.lock);
+    struct span span = {watch.sampled_until, schedule_now(watch.schedule)};
+    watch.sampled_until = span.to;
+    /* One sample does not speak for a long silence before it. */
+    span.from = fmax(span.from, span.to - 2 * watch.schedule->interval);
+    for (int i = 0; i < watch.count; i++)
+        if (devices[i])
+            take(i, span, readings[i]);
+    pthread_mutex_unlock(&watch.lock);
+}
+
+static void *run(__attribute__((unused)) void *unused)
+{
+    struct gpu_use found[MOST_GPUS];
+    void *devices[MOST_GPUS] = {NULL};
+    struct nvml *nvml = nvml_open(watch.library);
+    for (int i = 0; i < watch.count; i++)
+        found[i] = gpu_unknown(watch.gpus[i].index, nvml ? GAP_UNSAMPLED : GAP_NO_NVML);
+    if (nvml)
+        nvml_find(nvml, found, watch.count, devices);
+    pthread_mutex_lock(&watch.lock);
+    for (int i = 0; i < watch.count; i++)
+        watch.gpus[i].gap = found[i].gap;
+    pthread_mutex_unlock(&watch.lock);
+
+    const struct schedule *schedule = watch.schedule;
+    while (nvml && !schedule_wait(schedule, schedule_next(schedule, schedule_now(schedule)),
+                                  watch.worker.stop, -1))
+        sample(nvml, devices);
+    nvml_close(nvml);
+    return NULL;
+}
+
+void gpu_watch_start(const char *indexes, const char *library, const struct job_cgroup *cgroup,
+                     const struct schedule *schedule)
+{
+    watch.library = library;
+    watch.cgroup = cgroup;
+    watch.schedule = schedule;
+    watch.timeline = timeline_begin(schedule->start, schedule->interval);
+    watch.sampled_until = schedule->start;
+    for (char *end; watch.count < MOST_GPUS; indexes = end + (*end == ',')) {
+        unsigned long index = strtoul(indexes, &end, 10);
+        if (end == indexes || index >= MOST_GPUS)
+            break;
+        watch.histories[watch.count].last = NAN;
+        watch.gpus[watch.count++] = gpu_unknown((double)index, GAP_UNSAMPLED);
+    }
+    watch.running = watch.count > 0 && worker_start(&watch.worker, run, NULL);
+}
+
+static struct gpu_use conclude(int index, struct span life)
+{
+    struct gpu_use gpu = watch.gpus[index];
+    const struct history *history = &watch.histories[index];
+    if (gpu.gap)
+        return gpu;
+    if (history->seconds <= 0 ||
+        history->seconds + watch.schedule->interval < (1 - MOST_UNSAMPLED) * span_seconds(life))
+        return gpu_unknown(gpu.index, GAP_UNSAMPLED);
+    if (!isnan(history->last) && watch.sampled_until < life.to)
+        account(index, (struct span){watch.sampled_until, life.to}, history->last);
+    gpu.gpu_utilization_mean = fmin(1, history->busy_seconds / history->seconds);
+    return gpu;
+}
+
+void gpu_watch_finish(struct summary *summary)
+{
+    if (watch.count == 0)
+        return;
+    pthread_mutex_lock(&watch.lock);
+    for (int i = 0; i < watch.count; i++)
+        summary->use.gpus[i] = conclude(i, summary->life);
+    summary->use.gpu_count = watch.count;
+    summary->timelines[SERIES_GPU] = watch.timeline;
+    double latest = fmax(summary->life.to, watch.sampled_until);
+    pthread_mutex_unlock(&watch.lock);
+    for (int i = 0; i < SERIES_COUNT; i++)
+        timeline_reach(&summary->timelines[i], latest);
+    if (watch.running)
+        worker_finish(&watch.worker, STOP_LIMIT_MS);
+}

@@ -1,0 +1,187 @@
+#include "plugin/spank/sampler.h"
+
+#include "plugin/spank/files.h"
+#include "plugin/spank/gpu_watch.h"
+#include "plugin/spank/ledger.h"
+#include "plugin/spank/log.h"
+#include "plugin/spank/step.h"
+#include "plugin/spank/tally.h"
+#include "plugin/spank/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STOP_LIMIT_MS 1000
+
+/* With PrologFlags=RunInJob, the prolog comes after the sampler starts. */
+#define PROLOG_WAIT_SECONDS 60
+
+/* A job with many processes has them counted less often than it is sampled, to stay within this. */
+#define CENSUS_ALLOWANCE_SECONDS 0.02
+#define CENSUS_SHARE_OF_CORE 0.00003
+
+static struct sampler {
+    const struct job *job;
+    int spool, readings;
+    struct worker worker;
+    bool running;
+    struct schedule schedule;
+    atomic_bool located; /* the thread leaves the rest alone until then */
+
+    struct job_cgroup cgroup;
+    struct summary summary;
+    struct tally tally;
+    struct ledger ledger;
+    double census_cost;
+    bool has_gpus;
+} sampler;
+
+static void take_step_readings(void)
+{
+    for (struct step_reading reading;
+         read(sampler.readings, &reading, sizeof reading) == sizeof reading;) {
+        if (!sampler.located)
+            continue;
+        reading.step[sizeof reading.step - 1] = '\0';
+        ledger_enter(&sampler.ledger, reading.step, reading.cpu_seconds);
+        tally_memory(&sampler.tally, schedule_now(&sampler.schedule), reading.memory, true);
+        tally_step(&sampler.tally, reading.tasks, reading.largest_process);
+    }
+}
+
+/* A step sends its reading before its cgroup goes, so in this order none is missed. */
+static void update_ledger(void)
+{
+    ledger_survey(&sampler.ledger, &sampler.cgroup);
+    take_step_readings();
+    ledger_tidy(&sampler.ledger);
+}
+
+static void take_census(double age)
+{
+    if (sampler.census_cost > CENSUS_ALLOWANCE_SECONDS + CENSUS_SHARE_OF_CORE * age)
+        return;
+    sampler.census_cost -= clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    tally_census(&sampler.tally, census_take(&sampler.cgroup));
+    sampler.census_cost += clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void look_for_gpus(double age)
+{
+    const struct job *job = sampler.job;
+    char indexes[4 * MOST_GPUS];
+    if (sampler.has_gpus || age > PROLOG_WAIT_SECONDS ||
+        !file_read(sampler.spool, job->gpus_file, indexes, sizeof indexes))
+        return;
+    sampler.has_gpus = true;
+    unlinkat(sampler.spool, job->gpus_file, 0);
+    gpu_watch_start(indexes, job->arguments.nvml, &sampler.cgroup, &sampler.schedule);
+}
+
+static void sample(bool last)
+{
+    double now = schedule_now(&sampler.schedule);
+    update_ledger();
+    if (!last)
+        tally_cpu(&sampler.tally, now, ledger_total(&sampler.ledger));
+    tally_memory(&sampler.tally, now, cgroup_memory(&sampler.cgroup, false), last);
+    take_census(now - sampler.schedule.start);
+    look_for_gpus(now - sampler.schedule.start);
+}
+
+/* Where no process ever ran, a missing counter means that no CPU was used. */
+static double cpu_seconds(void)
+{
+    bool measured = sampler.ledger.has_counter || sampler.summary.use.tasks_peak == 0;
+    return measured ? ledger_total(&sampler.ledger) : NAN;
+}
+
+static void *run(__attribute__((unused)) void *unused)
+{
+    const struct schedule *schedule = &sampler.schedule;
+    double due = schedule_next(schedule, schedule->start);
+    while (!schedule_wait(schedule, due, sampler.worker.stop, sampler.readings)) {
+        take_step_readings();
+        double now = schedule_now(schedule);
+        if (sampler.located && now >= due)
+            sample(false);
+        else if (sampler.located && ledger_is_crowded(&sampler.ledger))
+            update_ledger();
+        if (now >= due)
+            due = schedule_next(schedule, now);
+    }
+    if (sampler.located) {
+        sample(true);
+        tally_finish(&sampler.tally, schedule_now(schedule), cpu_seconds());
+    }
+    ledger_clear(&sampler.ledger);
+    return NULL;
+}
+
+static void close_files(void)
+{
+    unlinkat(sampler.spool, sampler.job->readings_file, 0);
+    if (sampler.readings >= 0)
+        close(sampler.readings);
+    close(sampler.spool);
+}
+
+void sampler_start(const struct job *job)
+{
+    sampler.job = job;
+    sampler.schedule = schedule_begin(job->arguments.interval_seconds);
+    summary_begin(&sampler.summary, job->id, job->node, sampler.schedule.start,
+                  sampler.schedule.interval);
+    if ((sampler.spool = job_open_spool(job)) < 0)
+        return;
+    unlinkat(sampler.spool, job->readings_file, 0);
+    sampler.readings =
+        mkfifoat(sampler.spool, job->readings_file, 0600) == 0
+            ? openat(sampler.spool, job->readings_file, O_RDWR | O_NONBLOCK | O_CLOEXEC)
+            : -1;
+    sampler.running = sampler.readings >= 0 && worker_start(&sampler.worker, run, NULL);
+    if (sampler.running)
+        return;
+    say("JobId=%u is not measured: cannot start its sampler: %s", job->id, strerror(errno));
+    close_files();
+}
+
+void sampler_locate(void)
+{
+    if (!sampler.running)
+        return;
+    /* With contain_spank this is a clone of slurmstepd, in the same cgroups. */
+    if (!cgroup_locate(&sampler.cgroup, sampler.job->arguments.cgroups, getpid())) {
+        say("JobId=%u is not measured: it has no cgroup; set ProctrackType=proctrack/cgroup",
+            sampler.job->id);
+        return;
+    }
+    sampler.tally = tally_begin(&sampler.summary, cgroup_memory(&sampler.cgroup, false));
+    ledger_survey(&sampler.ledger, &sampler.cgroup);
+    ledger_start_from_here(&sampler.ledger);
+    int tracked = cgroup_open(&sampler.cgroup, "freezer");
+    if (tracked >= 0) {
+        tally_census(&sampler.tally, (struct census){0});
+        close(tracked);
+    }
+    sampler.located = true;
+}
+
+const struct summary *sampler_finish(void)
+{
+    if (!sampler.running)
+        return NULL;
+    sampler.running = false;
+    if (!worker_finish(&sampler.worker, STOP_LIMIT_MS)) {
+        say("JobId=%u has no summary: its sampler is stuck", sampler.job->id);
+        return NULL;
+    }
+    gpu_watch_finish(&sampler.summary);
+    close_files();
+    return &sampler.summary;
+}

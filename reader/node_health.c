@@ -1,0 +1,113 @@
+#include "reader/node_health.h"
+
+#include "common/conf_file.h"
+#include "common/store/query.h"
+#include "reader/human.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define LATEST_RUNS 100
+
+/* A refusal older than this is not taken for the cause. */
+#define RECENT_SECONDS 3600
+
+/* A failed node cannot report, nor can one on which the job was cancelled as it began. */
+static bool count_run(const struct record *run, void *context, G_GNUC_UNUSED GError **error)
+{
+    struct health *health = context;
+    health->runs_from_nodes += is_from_nodes(run);
+    health->runs_without_nodes +=
+        run->notes & NOTE_NODES_MISSING && run->elapsed_seconds > 0 && !has_state(run, "NODE_FAIL");
+    return true;
+}
+
+bool node_health_count(struct health *health, struct store *store, GError **error)
+{
+    struct query *query = query_create();
+    query_require_window(query, known_or(health->newest_end, 0) - 3600, UNKNOWN);
+    query_sort_by(query, &record_fields[FIELD_end_time], true);
+    query->limit = LATEST_RUNS;
+    query->wanted[FIELD_per_node] = false;
+    bool counted = store_scan(store, query, count_run, health, error);
+    query_destroy(query);
+    return counted;
+}
+
+/* The port in this machine's plugstack.conf; 0 if the plugin is not there. */
+static int64_t plugstack_port(void)
+{
+    g_autofree char *slurm_path = slurm_conf_path();
+    g_autofree char *directory = g_path_get_dirname(slurm_path);
+    g_autofree char *pattern = g_build_filename(directory, "plugstack.conf{,.d/*.conf}", NULL);
+    glob_t paths = {0};
+    int64_t port = 0;
+    glob(pattern, GLOB_BRACE, NULL, &paths);
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        g_auto(GStrv) lines = conf_read_lines(paths.gl_pathv[i], NULL);
+        for (char **line = lines; lines && *line; line++) {
+            const char *setting = strstr(*line, "spank_jobeff") ? strstr(*line, "port=") : NULL;
+            port = setting ? g_ascii_strtoll(setting + strlen("port="), NULL, 10) : port;
+        }
+    }
+    globfree(&paths);
+    return port;
+}
+
+/* Returns whether it found something that keeps every node from reporting. */
+static bool examine_set_up(struct health *health, const struct settings *settings,
+                           int64_t nodes_port)
+{
+    g_autoptr(GHashTable) conf = slurm_conf_read();
+    g_autoptr(GError) error = NULL;
+    const char *flags = g_hash_table_lookup(conf, "prologflags");
+    bool contained = flags && (strcasestr(flags, "contain") || strcasestr(flags, "x11") ||
+                               strcasestr(flags, "RunInJob"));
+    guint before = health->problems->len;
+    int port;
+    if (!settings_node_port(settings, g_hash_table_lookup(conf, "jobcomptype"),
+                            g_hash_table_lookup(conf, "jobcompparams"), &port, &error))
+        health_add_problem(health, false, "correct it, then run scontrol reconfigure", "%s",
+                           error->message);
+    else if (nodes_port && nodes_port != port)
+        health_add_problem(
+            health, false,
+            "give the same port= in JobCompParams and in plugstack.conf, then restart slurmctld",
+            "nodes send to port %" PRId64 ", where the recorder does not listen", nodes_port);
+    if (port && !contained && g_hash_table_size(conf) > 0)
+        health_add_problem(health, false, "set PrologFlags=Contain",
+                           "nodes measure nothing, since jobs have no extern step");
+    return health->problems->len > before;
+}
+
+void node_health_examine(struct health *health, const struct settings *settings)
+{
+    const struct node_report *report = &health->heartbeat.nodes;
+    int64_t nodes_port = plugstack_port();
+    bool explained = examine_set_up(health, settings, nodes_port);
+    if (!health->recorder_running || !report->port)
+        return;
+    if (*report->deafness)
+        health_add_problem(health, false,
+                           "free the port, or choose another here and in plugstack.conf", "%s",
+                           report->deafness);
+    if (health->runs_without_nodes == 0)
+        return;
+    const char *fix =
+        nodes_port ? "look for spank_jobeff in those nodes' slurmd logs, and for jobeff-courier in "
+                     "their syslog; a firewall may block the port"
+                   : "install spank_jobeff.so on the nodes, and name it in their plugstack.conf";
+    bool refused = time(NULL) - report->refusal_time < RECENT_SECONDS;
+    if (explained || *report->deafness || refused)
+        fix = "mend what is said above; nodes send again what they have measured";
+    if (refused)
+        health_add_problem(health, false,
+                           "nodes and controller need munged with one key, and clocks that agree",
+                           "at %s a summary was refused, %s", human_time(report->refusal_time).text,
+                           report->refusal);
+    health_add_problem(
+        health, false, fix, "nodes did not report on %" PRId64 " of the last %" PRId64 " runs%s%s",
+        health->runs_without_nodes, health->runs_without_nodes + health->runs_from_nodes,
+        *report->absence ? "; lately " : "", report->absence);
+}
