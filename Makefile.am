@@ -202,10 +202,16 @@ reader/html/assets.$(OBJEXT): $(HTML_ASSETS)
 if HAVE_CUNIT
 check_PROGRAMS = tests/unit/unit-tests
 tests_unit_unit_tests_SOURCES = \
+	plugin/spank/cgroup.c plugin/spank/cgroup.h \
+	plugin/spank/files.c plugin/spank/files.h \
+	plugin/spank/ledger.c plugin/spank/ledger.h \
+	plugin/spank/tally.c plugin/spank/tally.h \
 	tests/unit/formulas_property_test.c \
 	tests/unit/formulas_test.c \
 	tests/unit/main.c \
+	tests/unit/merge_test.c \
 	tests/unit/store_test.c \
+	tests/unit/tally_test.c \
 	tests/unit/unit.h
 tests_unit_unit_tests_LDADD = $(LDADD) $(CUNIT_LIBS)
 

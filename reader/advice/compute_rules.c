@@ -164,7 +164,7 @@ void judge_gpus(struct inquiry *inquiry)
     }
     if (idle_runs > 0)
         add_finding(inquiry, FINDING_idle_gpus, idle_hours, inquiry->settings->gpu_hour_weight,
-                    "%s used at most %.0f%% of the GPU time held: check that the code runs on "
-                    "GPUs, or ask for fewer",
+                    "%s used no more than %.0f%% of the GPUs held: check that the code runs on "
+                    "them, or ask for fewer",
                     some_runs(inquiry, idle_runs).text, 100 * busiest);
 }

@@ -186,8 +186,8 @@ static void print_gaps(const struct report_row *total)
            "easily missed.</li>\n",
            figure((double)total->never_started_jobs, KIND_NUMBER).text,
            figure((double)total->short_jobs, KIND_NUMBER).text);
-    puts("<li>Memory and GPU use are each job's peak, so the use over time was "
-         "lower.</li></ul></section>");
+    puts("<li>Memory use is each job's peak, as is GPU use unless its nodes measured it, so the "
+         "use over time was lower.</li></ul></section>");
 }
 
 /* From the first period with runs to the last, the empty ones between included. */

@@ -26,6 +26,8 @@ JOBS = [
     Job("two-steps", "alice", "--nodes=1 --ntasks=2 --cpus-per-task=2 --mem=500M --time=1",
         "for i in 1 2; do srun --exact -n1 --mem=250M burn 1 200 2 & done; wait",
         "runs two steps of 200 MiB at once"),
+    Job("one-node-of-two", "bob", "--nodes=2 --mem=500M --time=1",
+        "burn 0 50 2; burn 3 300; burn 0 50 2", "holds two nodes, and works in a burst on one"),
     Job("out-of-memory", "alice", "--mem=100M --time=1", "burn 0.5 90 2; burn 0 400",
         "outgrows its 100 MiB"),
 ]
@@ -43,18 +45,19 @@ def show(*command: str) -> None:
 def main() -> None:
     heading("Building and installing jobeff in a throw-away system")
     run(LAB / "build", timeout=900)
-    heading(f"Starting Slurm {slurm_version()} on two nodes, with JobCompType=jobcomp/jobeff")
-    with Cluster() as cluster:
+    heading(f"Starting Slurm {slurm_version()} on two nodes, with both of jobeff's plugins")
+    with Cluster(spank="interval=1") as cluster:
         heading("Running jobs")
         ids = {}
         for job in JOBS:
             ids[job.name] = cluster.submit(job.script, f"--job-name={job.name}",
                                            *job.options.split(), user=job.user)
-            print(f"{ids[job.name]:>3}  {job.name:<14} {job.story}")
+            print(f"{ids[job.name]:>3}  {job.name:<16} {job.story}")
             # One at a time: the nodes claim more CPUs than this machine may have.
             cluster.wait_for_records(ids[job.name])
         show("jobeff", "list")
         show("jobeff", "show", ids["idle-cores"])
+        show("jobeff", "show", ids["one-node-of-two"])
         show("tail", "-n1", f"{cluster.store.directory}/jobs.jsonl")
         heading("Removing the cluster")
 

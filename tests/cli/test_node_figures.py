@@ -1,0 +1,90 @@
+"""What the reader makes of records that were measured on their nodes."""
+
+import pytest
+
+from made_up_runs import GIB, HOUR, log_of, run
+from reader import jobeff, objects
+
+END = 1800000000
+
+
+def gpu(index, mean, memory_gib=1):
+    return {"index": index, "gpu_utilization_mean": mean, "gpu_utilization_peak": mean,
+            "gpu_memory_peak_bytes": memory_gib * GIB, "gpu_memory_bytes": 40 * GIB,
+            "unknown_because": None}
+
+
+def node(name, cores, peak_gib=1, gpus=()):
+    return {"node": name, "cpu_seconds": cores * HOUR, "cpu_peak_cores": 2 * cores,
+            "memory_peak_bytes": peak_gib * GIB, "gpus": list(gpus),
+            "timeline": {"start_time": END - HOUR, "step_seconds": HOUR // 2,
+                         "cpu_cores": [0, 2 * cores], "memory_mib": [0, 1024 * peak_gib]}}
+
+
+def measured(*nodes, **fields):
+    gpus = [each["gpu_utilization_mean"] for node in nodes for each in node["gpus"]]
+    peaks = [node["memory_peak_bytes"] for node in nodes]
+    mean = sum(gpus) / len(gpus) if gpus else None
+    return run(1, END, 1, 4 * len(nodes), sum(node["cpu_seconds"] for node in nodes) / HOUR,
+               gib=64 * len(nodes), peak_gib=sum(peaks) // GIB, user="ann", name="fit",
+               **{"nodes": len(nodes), "gpus": len(gpus), "usage_source": "nodes",
+                  "per_node": list(nodes), "memory_node_peak_bytes": max(peaks),
+                  "gpu_utilization_mean": mean, "gpu_utilization_peak": mean and 1.0,
+                  "memory_request_kind": "node", **fields})
+
+
+def read(command, record, *options, **env):
+    return jobeff(command, "--store", "-", *options, stdin=log_of([record]), env=env)
+
+
+def findings(record):
+    return {row["finding"]: row for row in objects(read("advise", record, "--json"))}
+
+
+def test_an_idle_node_is_named_and_counted_once():
+    record = measured(node("n1", 1), node("n2", 0))
+    assert "1 of 2 nodes idle" in read("show", record, 1).stdout
+    found = findings(record)
+    assert found["idle_nodes"]["hours"] == 4
+    assert not found.keys() & {"idle_cpus", "serial_code"}
+
+
+def test_a_node_whose_gpu_works_is_not_idle():
+    record = measured(node("n1", 4, gpus=[gpu(0, 0.9)]), node("n2", 0, gpus=[gpu(0, 0.9)]))
+    assert "idle_nodes" not in findings(record)
+
+
+def test_partly_used_gpus():
+    record = measured(node("n1", 4, gpus=[gpu(0, 0.4), gpu(1, 0), gpu(2, 0), gpu(3, 0, 39)]))
+    assert "3 of 4 GPUs idle" in read("show", record, 1).stdout
+    found = findings(record)
+    assert found["unused_gpus"]["hours"] == 2  # the last is needed for its memory
+    assert "idle_gpus" not in found
+    assert objects(read("report", record, "--json"))[0]["gpu_utilization"] == pytest.approx(0.1)
+
+
+def test_memory_is_cut_to_fit_the_fullest_node_unless_its_peak_is_uncertain():
+    nodes = node("n1", 4, 1), node("n2", 4, 16)
+    assert "--mem=20G" in read("advise", measured(*nodes)).stdout
+    assert "excess_memory" not in findings(measured(*nodes, notes=["memory_peak_uncertain"]))
+
+
+@pytest.mark.parametrize("locale, shape", [("C.UTF-8", "▁█"), ("C", "_#")])
+def test_sparklines_add_the_nodes_up(locale, shape):
+    output = read("show", measured(node("n1", 1), node("n2", 3)), 1, LC_ALL=locale).stdout
+    assert f"CPU    {shape}  0 to 8.0 cores" in output
+
+
+def test_an_odd_list_from_a_log_stays_text():
+    record = measured(node("n1\x1b[2J", 1), node("é" * 99, 1))
+    record["per_node"] += [None, 7, {"gpus": [{}, 1], "timeline": {"cpu_cores": ["x"]}}]
+    output = read("show", record, 1).stdout
+    assert r"n1\x1b[2J" in output and "\x1b" not in output
+
+
+def test_figures_from_nodes_replace_accountings_and_never_the_reverse(tmp_path):
+    from_nodes, from_accounting = measured(node("n1", 1)), run(1, END, 1, 4, 0.5, user="ann")
+    for record in from_accounting, from_nodes, from_accounting:
+        jobeff("import", "--store", tmp_path, stdin=log_of([record]))
+    [stored] = objects(jobeff("list", "--json", "--store", tmp_path))
+    assert (stored["cpu_seconds"], stored["per_node"]) == (HOUR, from_nodes["per_node"])
