@@ -8,7 +8,7 @@ AM_CPPFLAGS = -include config.h $(SLURM_CFLAGS) \
 	-DSLURM_CONF_DIR='"$(slurmconfdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(SANITIZERS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
-	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(ZLIB_CFLAGS) $(SMARTCOLS_CFLAGS) \
+	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(ZLIB_CFLAGS) \
 	$(MUNGE_CFLAGS) $(CUNIT_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,--export-dynamic-symbol=slurmdbd_msg_type_2_str
 LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(ZLIB_LIBS) \
@@ -192,7 +192,6 @@ reader_jobeff_SOURCES = \
 	reader/report/row.c reader/report/row.h \
 	reader/report/summary.c reader/report/summary.h \
 	reader/report/worst.c
-reader_jobeff_LDADD = $(LDADD) $(SMARTCOLS_LIBS)
 
 # The assembler puts these into the reader.
 HTML_ASSETS = reader/html/page.css reader/html/page.js vendor/uplot/LICENSE \

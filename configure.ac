@@ -28,8 +28,6 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.34], [],
 PKG_CHECK_MODULES([JSONC], [json-c >= 0.14], [],
   [JOBEFF_MISSING([json-c 0.14], [libjson-c-dev], [json-c-devel])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [JOBEFF_MISSING([zlib], [zlib1g-dev], [zlib-devel])])
-PKG_CHECK_MODULES([SMARTCOLS], [smartcols >= 2.37], [],
-  [JOBEFF_MISSING([libsmartcols 2.37], [libsmartcols-dev], [libsmartcols-devel])])
 AC_ARG_WITH([munge],
   [AS_HELP_STRING([--with-munge], [build the SPANK plugin, which needs MUNGE [if it is found]])])
 JOBEFF_OPTIONAL([munge], [MUNGE], [munge], [libmunge-dev], [munge-devel], [the SPANK plugin])

@@ -3,50 +3,33 @@
 #include "reader/field_set.h"
 #include "reader/human.h"
 
-#include <libsmartcols.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-/* libsmartcols holds a whole table, so a long one is printed as several whose columns only grow. */
+/* A long table is printed as several, whose columns only grow. */
 #define ROWS_PER_PAGE 2000
+#define GAP 2
 
 #define POOR_EFFICIENCY 0.2
 #define GOOD_EFFICIENCY 0.8
+#define RED "\033[31m"
+#define GREEN "\033[32m"
+#define PLAIN "\033[0m"
+
+struct cell {
+    size_t end; /* in the page's text */
+    size_t width;
+};
 
 struct table {
     const struct field *const *columns;
-    size_t count;
+    size_t count, rows;
     bool header, colour;
-    struct libscols_table *page;
     size_t *widths;
-    GString *cell;
+    GString *text;
+    GArray *cells;
 };
-
-static void start_page(struct table *table)
-{
-    table->page = scols_new_table();
-    scols_table_enable_noheadings(table->page, !table->header);
-    scols_table_enable_colors(table->page, table->colour);
-    scols_table_set_termforce(table->page, SCOLS_TERMFORCE_NEVER); /* never cuts a value short */
-    scols_table_enable_noencoding(table->page, true);              /* the cells are safe already */
-    scols_table_set_column_separator(table->page, "  ");
-    for (size_t i = 0; i < table->count; i++) {
-        const struct field *field = table->columns[i];
-        bool words = field->kind == KIND_TEXT || field->kind == KIND_NOTES;
-        g_autofree char *name = field_heading(field);
-        scols_table_new_column(table->page, name, (double)table->widths[i],
-                               words ? 0 : SCOLS_FL_RIGHT);
-        table->widths[i] = MAX(table->widths[i], table->header ? strlen(name) : 0);
-    }
-}
-
-static void print_page(struct table *table)
-{
-    scols_print_table(table->page);
-    scols_unref_table(table->page);
-    table->page = NULL;
-    table->header = false;
-}
 
 struct table *table_create(const struct field *const *columns, size_t count, bool header)
 {
@@ -59,9 +42,60 @@ struct table *table_create(const struct field *const *columns, size_t count, boo
         .colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
                   g_strcmp0(g_getenv("TERM"), "dumb") != 0,
         .widths = g_new0(size_t, count),
-        .cell = g_string_new(NULL),
+        .text = g_string_new(NULL),
+        .cells = g_array_new(false, false, sizeof(struct cell)),
     };
     return table;
+}
+
+/* On a terminal. */
+static size_t width_of(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = (unsigned char)*text < 0x80 ? 0 : g_utf8_get_char(text);
+        width += !character                         ? 1
+                 : g_unichar_iszerowidth(character) ? 0
+                                                    : 1 + g_unichar_iswide(character);
+    }
+    return width;
+}
+
+static void end_cell(struct table *table, size_t column, size_t width)
+{
+    g_array_append_vals(table->cells, &(struct cell){table->text->len, width}, 1);
+    table->widths[column] = MAX(table->widths[column], width);
+}
+
+static void add_headings(struct table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        g_autofree char *heading = field_heading(table->columns[i]);
+        g_string_append(table->text, heading);
+        end_cell(table, i, strlen(heading));
+    }
+}
+
+static void print_page(struct table *table)
+{
+    size_t blanks = 0, start = 0;
+    for (guint i = 0; i < table->cells->len; i++) {
+        const struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        size_t column = i % table->count, padding = table->widths[column] - cell->width;
+        enum field_kind kind = table->columns[column]->kind;
+        bool to_the_left = kind == KIND_TEXT || kind == KIND_NOTES;
+        for (blanks += to_the_left ? 0 : padding; blanks > 0 && cell->width > 0; blanks--)
+            putchar_unlocked(' ');
+        fwrite_unlocked(table->text->str + start, 1, cell->end - start, stdout);
+        start = cell->end;
+        blanks += (to_the_left ? padding : 0) + GAP;
+        if (column + 1 == table->count) {
+            putchar_unlocked('\n');
+            blanks = 0;
+        }
+    }
+    g_string_truncate(table->text, 0);
+    g_array_set_size(table->cells, 0);
 }
 
 static const char *colour_of(const struct field *field, const void *row)
@@ -71,31 +105,37 @@ static const char *colour_of(const struct field *field, const void *row)
         strstr(field->name, "change"))
         return NULL;
     double ratio = FIELD_REAL(row, field);
-    return ratio < POOR_EFFICIENCY ? "red" : ratio >= GOOD_EFFICIENCY ? "green" : NULL;
+    return ratio < POOR_EFFICIENCY ? RED : ratio >= GOOD_EFFICIENCY ? GREEN : NULL;
 }
 
 void table_add(struct table *table, const void *row)
 {
-    if (!table->page)
-        start_page(table);
-    struct libscols_line *line = scols_table_new_line(table->page, NULL);
+    if (table->rows == 0 && table->header)
+        add_headings(table);
     for (size_t i = 0; i < table->count; i++) {
         const struct field *field = table->columns[i];
-        append_human_value(g_string_truncate(table->cell, 0), field, row);
-        scols_line_set_data(line, i, field_is_known(row, field) ? table->cell->str : "-");
-        table->widths[i] = MAX(table->widths[i], (size_t)g_utf8_strlen(table->cell->str, -1));
-        if (table->colour)
-            scols_cell_set_color(scols_line_get_cell(line, i), colour_of(field, row));
+        const char *colour = table->colour ? colour_of(field, row) : NULL;
+        if (colour)
+            g_string_append(table->text, colour);
+        size_t start = table->text->len;
+        if (field_is_known(row, field))
+            append_human_value(table->text, field, row);
+        else
+            g_string_append_c(table->text, '-');
+        size_t width = width_of(table->text->str + start);
+        if (colour)
+            g_string_append(table->text, PLAIN);
+        end_cell(table, i, width);
     }
-    if (scols_table_get_nlines(table->page) == ROWS_PER_PAGE)
+    if (++table->rows % ROWS_PER_PAGE == 0)
         print_page(table);
 }
 
 void table_finish(struct table *table)
 {
-    if (table->page)
-        print_page(table);
-    g_string_free(table->cell, true);
+    print_page(table);
+    g_string_free(table->text, true);
+    g_array_unref(table->cells);
     g_free(table->widths);
     g_free(table);
 }
