@@ -61,6 +61,7 @@ common_libjobeff_a_SOURCES = \
 	common/store/gpu_types.c common/store/gpu_types.h \
 	common/store/heartbeat.c common/store/heartbeat.h \
 	common/store/identity.c common/store/identity.h \
+	common/store/insert.c common/store/insert.h \
 	common/store/log.c common/store/log.h \
 	common/store/put.c \
 	common/store/query.c common/store/query.h \

@@ -49,12 +49,8 @@ static void store_batch(struct writer *writer, const struct batch *batch)
         return;
     if (!writer->begun_at)
         writer->begun_at = g_get_monotonic_time();
-    enum put_outcome outcome;
-    for (size_t i = 0;
-         i < batch->count && store_put(writer->store, &batch->records[i], batch->origins[i], false,
-                                       &outcome, &writer->error);
-         i++)
-        writer->pending[outcome]++;
+    store_put_many(writer->store, batch->records, batch->origins, batch->count, writer->pending,
+                   &writer->error);
     if (g_get_monotonic_time() - writer->begun_at > LONGEST_TRANSACTION) {
         commit(writer);
         g_usleep(GAP_BETWEEN_TRANSACTIONS);

@@ -9,7 +9,7 @@
 /* No stored id is above these. They hold for one transaction, which keeps other writers out. */
 struct highest_ids {
     bool loaded;
-    int64_t base, part, raw;
+    int64_t base, part, raw, run;
 };
 
 struct store {

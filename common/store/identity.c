@@ -29,11 +29,13 @@ static const char HIGHEST_PART[] =
     "SELECT max(id_part) FROM jobs WHERE id_base = (SELECT max(id_base) FROM jobs)";
 static const char HIGHEST_RAW[] = "SELECT max(job_id) FROM jobs WHERE id_part >= 0";
 
+static const char HIGHEST_RUN[] = "SELECT coalesce(max(run), 0) FROM jobs";
+
 static const char RUNS_OF_ID[] =
     "SELECT run, origin, logged, submit_time, start_time, elapsed_seconds, cpu_seconds, state"
     " FROM jobs WHERE id_base = ?1 AND id_part = ?2 AND cluster IN (?3, '') LIMIT 2";
 
-static struct job_id id_of(const struct record *record)
+struct job_id identity_of(const struct record *record)
 {
     struct job_id id;
     job_id_parse(record->id, &id);
@@ -51,13 +53,14 @@ static bool load_highest(struct store *store, GError **error)
 {
     struct highest_ids *highest = &store->highest;
     if (sqlite3_get_autocommit(store->database)) {
-        *highest = (struct highest_ids){false, INT64_MAX, INT64_MAX, INT64_MAX};
+        *highest = (struct highest_ids){false, INT64_MAX, INT64_MAX, INT64_MAX, UNKNOWN};
         return true;
     }
     highest->loaded =
         highest->loaded || (database_ask(store, HIGHEST_BASE, &highest->base, error) &&
                             database_ask(store, HIGHEST_PART, &highest->part, error) &&
-                            database_ask(store, HIGHEST_RAW, &highest->raw, error));
+                            database_ask(store, HIGHEST_RAW, &highest->raw, error) &&
+                            database_ask(store, HIGHEST_RUN, &highest->run, error));
     return highest->loaded;
 }
 
@@ -66,18 +69,16 @@ static bool is_above(struct job_id id, const struct highest_ids *highest)
     return id.base > highest->base || (id.base == highest->base && id.part > highest->part);
 }
 
-void identity_add(struct store *store, sqlite3_stmt *statement, int position,
-                  const struct record *record)
+int64_t identity_add(struct store *store, struct job_id id, const struct record *record)
 {
-    struct job_id id = id_of(record);
     struct highest_ids *highest = &store->highest;
-    bind_id(statement, position, id);
     if (is_above(id, highest)) {
         highest->base = id.base;
         highest->part = id.part;
     }
     if (id.part >= 0)
         highest->raw = MAX(highest->raw, record->job_id);
+    return ++highest->run;
 }
 
 static sqlite3_stmt *bound(struct store *store, const char *sql, struct job_id id,
@@ -150,7 +151,7 @@ static bool look_for_twin(struct store *store, const struct record *record, enum
 {
     static const enum field_id compared[] = {FIELD_submit_time, FIELD_start_time,
                                              FIELD_elapsed_seconds, FIELD_cpu_seconds, FIELD_state};
-    sqlite3_stmt *statement = bound(store, RUNS_OF_ID, id_of(record), record, error);
+    sqlite3_stmt *statement = bound(store, RUNS_OF_ID, identity_of(record), record, error);
     if (!statement)
         return false;
     struct stored_run only = {0};
@@ -196,7 +197,7 @@ static bool look_under(struct store *store, struct job_id id, const struct recor
 bool identity_find(struct store *store, const struct record *record, enum origin origin,
                    struct stored_run *found, GError **error)
 {
-    struct job_id id = id_of(record), raw = {.base = record->job_id, .part = NO_PART};
+    struct job_id id = identity_of(record), raw = {.base = record->job_id, .part = NO_PART};
     bool in_use, raw_in_use;
     *found = (struct stored_run){0};
     if (!load_highest(store, error) || !look_under(store, id, record, &in_use, found, error))

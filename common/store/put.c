@@ -2,17 +2,14 @@
 #include "common/formulas.h"
 #include "common/json.h"
 #include "common/store/identity.h"
+#include "common/store/insert.h"
 #include "common/store/rollup_write.h"
 
 #define X(name, kind, help) "\"" #name "\","
 static const char LOAD[] = "SELECT " RECORD_FIELDS(X) " run FROM jobs WHERE run = ?1";
 #undef X
-#define X(name, kind, help) "?,"
-static const char INSERT[] = "INSERT INTO jobs VALUES (" RECORD_FIELDS(X) " ?, ?, ?, ?, NULL)";
-#undef X
 static const char DELETE[] = "DELETE FROM jobs WHERE run = ?1";
 static const char SET_LOGGED[] = "UPDATE jobs SET logged = 1 WHERE run = ?1";
-static const char NOTE_CLUSTER[] = "INSERT OR IGNORE INTO clusters VALUES (?1)";
 static const char QUEUE_LINE[] = "INSERT INTO log_queue (line) VALUES (?1)";
 
 static bool run_on_row(struct store *store, const char *sql, int64_t row, GError **error)
@@ -38,35 +35,6 @@ static bool load(struct store *store, int64_t row, struct record *record, GStrin
         record_keep_texts(record, texts);
     sqlite3_reset(statement);
     return loaded;
-}
-
-static bool note_cluster(struct store *store, const char *cluster, GError **error)
-{
-    if (!*cluster || g_strcmp0(cluster, store->noted_cluster) == 0)
-        return true;
-    sqlite3_stmt *statement = database_statement(store, NOTE_CLUSTER, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_text(statement, 1, cluster, -1, SQLITE_STATIC);
-    store->noted_cluster = g_intern_string(cluster);
-    return database_finish(store, statement, error);
-}
-
-static bool insert(struct store *store, const struct record *record, enum origin origin,
-                   bool logged, GError **error)
-{
-    sqlite3_stmt *statement = database_statement(store, INSERT, error);
-    if (!statement)
-        return false;
-    sqlite3_clear_bindings(statement);
-    for (int i = 0; i < FIELD_COUNT; i++)
-        if (field_is_known(record, &record_fields[i]))
-            database_bind_field(statement, i + 1, record, &record_fields[i]);
-    identity_add(store, statement, FIELD_COUNT + 1, record);
-    sqlite3_bind_int(statement, FIELD_COUNT + 3, (int)origin);
-    sqlite3_bind_int(statement, FIELD_COUNT + 4, logged);
-    return database_finish(store, statement, error) &&
-           note_cluster(store, record->cluster, error) && rollup_count(store, record, 1, error);
 }
 
 static bool queue_line(struct store *store, const struct record *record, GError **error)
@@ -129,9 +97,12 @@ static bool amend(struct store *store, const struct record *record, enum origin 
     bool needs_line = log && !found->logged;
     *outcome = improve(&best, found->origin, record, origin) ? PUT_AMENDED : PUT_UNCHANGED;
     if (*outcome == PUT_AMENDED) {
+        struct inserts inserts = {0};
         if (!run_on_row(store, DELETE, found->row, error) ||
             !rollup_count(store, &old, -1, error) ||
-            !insert(store, &best, MAX(origin, found->origin), log || found->logged, error))
+            !inserts_add(store, &inserts, &best, MAX(origin, found->origin), log || found->logged,
+                         error) ||
+            !inserts_flush(store, &inserts, error))
             return false;
     } else if (needs_line && !run_on_row(store, SET_LOGGED, found->row, error)) {
         return false;
@@ -139,11 +110,12 @@ static bool amend(struct store *store, const struct record *record, enum origin 
     return !needs_line || queue_line(store, &best, error);
 }
 
-bool store_put(struct store *store, const struct record *record, enum origin origin, bool log,
-               enum put_outcome *outcome, GError **error)
+static bool put(struct store *store, struct inserts *inserts, const struct record *record,
+                enum origin origin, bool log, enum put_outcome *outcome, GError **error)
 {
     struct stored_run found;
-    if (!identity_find(store, record, origin, &found, error))
+    if (!inserts_reveal(store, inserts, record, error) ||
+        !identity_find(store, record, origin, &found, error))
         return false;
     if (record->notes & NOTE_INCOMPLETE)
         origin = ORIGIN_INCOMPLETE;
@@ -152,5 +124,27 @@ bool store_put(struct store *store, const struct record *record, enum origin ori
     if (found.exists)
         return amend(store, record, origin, log, &found, outcome, error);
     *outcome = PUT_ADDED;
-    return insert(store, record, origin, log, error) && (!log || queue_line(store, record, error));
+    return inserts_add(store, inserts, record, origin, log, error) &&
+           (!log || queue_line(store, record, error));
+}
+
+bool store_put(struct store *store, const struct record *record, enum origin origin, bool log,
+               enum put_outcome *outcome, GError **error)
+{
+    struct inserts inserts = {0};
+    return put(store, &inserts, record, origin, log, outcome, error) &&
+           inserts_flush(store, &inserts, error);
+}
+
+bool store_put_many(struct store *store, const struct record *records, const enum origin *origins,
+                    size_t count, int64_t outcomes[PUT_OUTCOME_COUNT], GError **error)
+{
+    struct inserts inserts = {0};
+    for (size_t i = 0; i < count; i++) {
+        enum put_outcome outcome;
+        if (!put(store, &inserts, &records[i], origins[i], false, &outcome, error))
+            return false;
+        outcomes[outcome]++;
+    }
+    return inserts_flush(store, &inserts, error);
 }

@@ -89,6 +89,10 @@ enum put_outcome { PUT_ADDED, PUT_AMENDED, PUT_UNCHANGED, PUT_OUTCOME_COUNT };
 bool store_put(struct store *store, const struct record *record, enum origin origin, bool log,
                enum put_outcome *outcome, GError **error);
 
+/* The same for several, none of them logged. Adds to the count of each outcome. */
+bool store_put_many(struct store *store, const struct record *records, const enum origin *origins,
+                    size_t count, int64_t outcomes[PUT_OUTCOME_COUNT], GError **error);
+
 /* The end time of the count-th run that ended after `time`; UNKNOWN if there are fewer. */
 bool store_nth_end_after(struct store *store, int64_t time, int64_t count, int64_t *end_time,
                          GError **error);
