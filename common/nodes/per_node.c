@@ -198,6 +198,15 @@ void per_node_read(const char *json, node_visitor_f visit, void *context)
     json_object_put(list);
 }
 
+double per_node_most_mapped(const char *json)
+{
+    static const char key[] = "\"mapped_file_bytes\":";
+    double most = 0;
+    while (json && (json = strstr(json, key)))
+        most = fmax(most, g_ascii_strtod(json += strlen(key), NULL));
+    return most;
+}
+
 bool node_is_idle(const struct node_use *use, double seconds)
 {
     for (int i = 0; i < use->gpu_count; i++)

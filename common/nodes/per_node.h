@@ -22,6 +22,9 @@ typedef void (*node_visitor_f)(const struct node_use *use, const struct node_rat
 /* An imported list can hold anything: what is missing or odd reads as unknown. */
 void per_node_read(const char *json, node_visitor_f visit, void *context);
 
+/* The largest mapped_file_bytes, or 0; far quicker than reading the list. */
+double per_node_most_mapped(const char *json);
+
 bool node_is_idle(const struct node_use *use, double seconds);
 
 /* NULL for GAP_NONE. */

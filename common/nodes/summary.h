@@ -18,11 +18,12 @@
 /* Nodes and the recorder both keep a summary this long. */
 #define SUMMARY_LIFE_SECONDS (7 * 86400L)
 
-/* Named as the record's fields. The order is stored: a change needs a new SUMMARY_FORMAT. */
+/* Named as the record's fields, where it has them. The order is stored: a change needs a new
+ * SUMMARY_FORMAT. */
 /* clang-format off */
 #define NODE_FIGURES(X) \
     X(cpu_seconds) X(cpu_peak_cores) X(cpu_peak_window_seconds) X(memory_peak_bytes) \
-    X(memory_mean_bytes) X(swap_peak_bytes) X(tasks_peak)
+    X(memory_mean_bytes) X(swap_peak_bytes) X(tasks_peak) X(mapped_file_bytes)
 
 #define GPU_FIGURES(X) \
     X(index) X(gpu_utilization_mean) X(gpu_utilization_peak) X(gpu_memory_peak_bytes) \

@@ -56,6 +56,14 @@ static void count_tree(struct census *census, int parent, const char *name, int 
     closedir(listing);
 }
 
+static void count_step(struct census *census, int job, const char *step)
+{
+    double before = census->tasks;
+    count_tree(census, job, step, 0);
+    if (strcmp(step, "step_extern") == 0)
+        census->tasks = fmax(before, census->tasks - SLURM_EXTERN_STEP_PROCESSES);
+}
+
 struct census census_take(const struct job_cgroup *cgroup)
 {
     DIR *listing = cgroup_list(cgroup, "freezer");
@@ -63,8 +71,7 @@ struct census census_take(const struct job_cgroup *cgroup)
         return (struct census){NAN, NAN, NAN};
     struct census census = {0};
     for (const char *step; (step = cgroup_next_step(listing));)
-        count_tree(&census, dirfd(listing), step, 0);
+        count_step(&census, dirfd(listing), step);
     closedir(listing);
-    census.tasks = fmax(0, census.tasks - SLURM_EXTERN_STEP_PROCESSES);
     return census;
 }

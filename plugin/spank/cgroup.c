@@ -147,10 +147,10 @@ struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_s
     double mark = file_number(job, names->mark);
     if (file_read(job, "memory.stat", statistics, sizeof statistics)) {
         reading.mark = mark;
-        reading.needed =
-            keyed_number(statistics, names->anonymous) + keyed_number(statistics, names->shared);
+        double shared = keyed_number(statistics, names->shared);
+        reading.needed = keyed_number(statistics, names->anonymous) + shared;
         reading.reclaimable = fmax(0, file_number(job, names->usage) - reading.needed);
-        reading.mapped = keyed_number(statistics, names->mapped);
+        reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
         reading.swap = swap_of(cgroup, job, statistics);
         reading.near_limit = mark >= NEAR_LIMIT * file_number(job, names->limit) ||
                              (with_step_limit && step_is_near_limit(cgroup, job));

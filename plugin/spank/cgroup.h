@@ -37,7 +37,7 @@ double cgroup_step_cpu_seconds(const struct job_cgroup *cgroup, int job, const c
 struct memory_reading {
     double needed;      /* anonymous and shared */
     double reclaimable; /* all else that is charged: cached files, and the kernel's own */
-    double mapped;      /* of files */
+    double mapped;      /* of files other than shared memory */
     double mark;        /* the kernel's high-water mark, of all that is charged */
     double swap;
     bool near_limit; /* by the mark */

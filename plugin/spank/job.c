@@ -8,9 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Both variables are in the daemon's own environment, which a job cannot set. */
+/* In the daemon's own environment, which a job cannot set. */
 #define NODE_VARIABLE "SLURMD_NODENAME"
-#define GPUS_VARIABLE "SLURM_JOB_GPUS"
 
 bool job_identify(struct job *job, spank_t spank, int count, char **words, bool loudly)
 {
@@ -39,9 +38,8 @@ int job_open_spool(const struct job *job)
     return spool;
 }
 
-void job_leave_gpus(const struct job *job)
+void job_leave_gpus(const struct job *job, const char *indexes)
 {
-    const char *indexes = getenv(GPUS_VARIABLE);
     int spool = job_open_spool(job);
     if (spool < 0)
         return;
@@ -51,4 +49,13 @@ void job_leave_gpus(const struct job *job)
         say("JobId=%u: its GPUs are not measured: cannot write in %s: %s", job->id,
             job->arguments.spool, spool_failure(errno));
     close(spool);
+}
+
+bool job_has_left_gpus(const struct job *job)
+{
+    int spool = spool_open(job->arguments.spool);
+    bool left = spool >= 0 && faccessat(spool, job->gpus_file, F_OK, 0) == 0;
+    if (spool >= 0)
+        close(spool);
+    return left;
 }

@@ -1,5 +1,6 @@
 #include "plugin/spank/sampler.h"
 
+#include "common/slurm_compat.h"
 #include "plugin/spank/files.h"
 #include "plugin/spank/gpu_watch.h"
 #include "plugin/spank/ledger.h"
@@ -16,10 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STOP_LIMIT_MS 1000
-
-/* With PrologFlags=RunInJob, the prolog comes after the sampler starts. */
-#define PROLOG_WAIT_SECONDS 60
+#define STOP_MARGIN_SECONDS 2
+#define FIRST_LINGER_SECONDS 0.005
 
 /* A job with many processes has them counted less often than it is sampled, to stay within this. */
 #define CENSUS_ALLOWANCE_SECONDS 0.02
@@ -49,7 +48,7 @@ static void take_step_readings(void)
             continue;
         reading.step[sizeof reading.step - 1] = '\0';
         ledger_enter(&sampler.ledger, reading.step, reading.cpu_seconds);
-        tally_memory(&sampler.tally, schedule_now(&sampler.schedule), reading.memory, true);
+        tally_memory_peaks(&sampler.tally, reading.memory);
         tally_step(&sampler.tally, reading.tasks, reading.largest_process);
     }
 }
@@ -71,27 +70,40 @@ static void take_census(double age)
     sampler.census_cost += clock_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
-static void look_for_gpus(double age)
+static void look_for_gpus(void)
 {
     const struct job *job = sampler.job;
     char indexes[4 * MOST_GPUS];
-    if (sampler.has_gpus || age > PROLOG_WAIT_SECONDS ||
-        !file_read(sampler.spool, job->gpus_file, indexes, sizeof indexes))
+    if (sampler.has_gpus || !file_read(sampler.spool, job->gpus_file, indexes, sizeof indexes))
         return;
     sampler.has_gpus = true;
-    unlinkat(sampler.spool, job->gpus_file, 0);
     gpu_watch_start(indexes, job->arguments.nvml, &sampler.cgroup, &sampler.schedule);
 }
 
-static void sample(bool last)
+static void sample(void)
 {
     double now = schedule_now(&sampler.schedule);
     update_ledger();
-    if (!last)
-        tally_cpu(&sampler.tally, now, ledger_total(&sampler.ledger));
-    tally_memory(&sampler.tally, now, cgroup_memory(&sampler.cgroup, false), last);
+    tally_cpu(&sampler.tally, now, ledger_total(&sampler.ledger));
+    tally_memory(&sampler.tally, now, cgroup_memory(&sampler.cgroup, false));
     take_census(now - sampler.schedule.start);
-    look_for_gpus(now - sampler.schedule.start);
+    look_for_gpus();
+}
+
+/* Slurm 22.05 ends the extern step at SIGTERM, while the others have KillWait to write their
+ * checkpoints. The job is not over until they are, so this holds nothing up. */
+static void outlast_other_steps(void)
+{
+    const struct schedule *schedule = &sampler.schedule;
+    double began = schedule_now(schedule);
+    for (double waited = 0; waited < slurm_conf.kill_wait && census_take(&sampler.cgroup).tasks > 0;
+         waited = schedule_now(schedule) - began) {
+        if (waited >= 1)
+            sample();
+        double pause = fmin(1, fmax(FIRST_LINGER_SECONDS, waited / 4));
+        schedule_wait(schedule, began + waited + pause, -1, sampler.readings);
+        take_step_readings();
+    }
 }
 
 /* Where no process ever ran, a missing counter means that no CPU was used. */
@@ -109,14 +121,17 @@ static void *run(__attribute__((unused)) void *unused)
         take_step_readings();
         double now = schedule_now(schedule);
         if (sampler.located && now >= due)
-            sample(false);
+            sample();
         else if (sampler.located && ledger_is_crowded(&sampler.ledger))
             update_ledger();
         if (now >= due)
             due = schedule_next(schedule, now);
     }
     if (sampler.located) {
-        sample(true);
+        outlast_other_steps();
+        update_ledger();
+        tally_memory_peaks(&sampler.tally, cgroup_memory(&sampler.cgroup, false));
+        look_for_gpus();
         tally_finish(&sampler.tally, schedule_now(schedule), cpu_seconds());
     }
     ledger_clear(&sampler.ledger);
@@ -126,6 +141,7 @@ static void *run(__attribute__((unused)) void *unused)
 static void close_files(void)
 {
     unlinkat(sampler.spool, sampler.job->readings_file, 0);
+    unlinkat(sampler.spool, sampler.job->gpus_file, 0);
     if (sampler.readings >= 0)
         close(sampler.readings);
     close(sampler.spool);
@@ -177,7 +193,7 @@ const struct summary *sampler_finish(void)
     if (!sampler.running)
         return NULL;
     sampler.running = false;
-    if (!worker_finish(&sampler.worker, STOP_LIMIT_MS)) {
+    if (!worker_finish(&sampler.worker, 1000 * (slurm_conf.kill_wait + STOP_MARGIN_SECONDS))) {
         say("JobId=%u has no summary: its sampler is stuck", sampler.job->id);
         return NULL;
     }

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+/* A spike that could have been this far above the peak makes it uncertain. */
+#define DOUBT_FACTOR 1.1
+#define DOUBT_BYTES (64 * BYTES_PER_MIB)
+
 struct tally tally_begin(struct summary *summary, struct memory_reading memory)
 {
     struct point start = {summary->life.from, 0};
@@ -47,17 +51,21 @@ static void hold_memory(struct tally *tally, double time, double bytes)
     tally->needed.time = span.to;
 }
 
-void tally_memory(struct tally *tally, double time, struct memory_reading memory, bool at_step_end)
+void tally_memory(struct tally *tally, double time, struct memory_reading memory)
 {
-    struct node_use *use = &tally->summary->use;
     /* Between steps there may be no cgroup, and then nothing is charged to the job. */
     double needed = fmax(0, memory.needed);
-    hold_memory(tally, time,
-                at_step_end ? tally->needed.value : (tally->needed.value + needed) / 2);
+    hold_memory(tally, time, (tally->needed.value + needed) / 2);
     tally->needed.value = needed;
+    tally_memory_peaks(tally, memory);
+}
+
+void tally_memory_peaks(struct tally *tally, struct memory_reading memory)
+{
+    struct node_use *use = &tally->summary->use;
     if (isnan(memory.needed))
         return;
-    use->memory_peak_bytes = fmax(use->memory_peak_bytes, needed);
+    use->memory_peak_bytes = fmax(use->memory_peak_bytes, memory.needed);
     /* A new mark was set since the last reading, so only the cache then and now can explain it. */
     if (memory.mark != tally->last_memory.mark)
         use->memory_peak_bytes =
@@ -65,8 +73,10 @@ void tally_memory(struct tally *tally, double time, struct memory_reading memory
                  memory.mark - fmax(memory.reclaimable, tally->last_memory.reclaimable));
     use->swap_peak_bytes = fmax(use->swap_peak_bytes, memory.swap);
     tally->summary->memory_peak_uncertain |= memory.near_limit || isnan(memory.mark);
+    /* Once the cache that set the mark has gone, a spike can stay below it unseen. */
+    tally->could_have_needed = fmax(tally->could_have_needed, memory.mark - memory.reclaimable);
+    use->mapped_file_bytes = fmax(use->mapped_file_bytes, memory.mapped);
     tally->highest_mark = fmax(tally->highest_mark, memory.mark);
-    tally->most_mapped = fmax(tally->most_mapped, memory.mapped);
     tally->last_memory = memory;
 }
 
@@ -104,9 +114,12 @@ static void finish_memory(struct tally *tally, double time)
         return;
     /* A process can hold pages that are charged elsewhere, but the job never more than its mark. */
     double process =
-        fmax(tally->largest_process, tally->largest_ended_process - tally->most_mapped);
+        fmax(tally->largest_process,
+             tally->largest_ended_process - fmax(tally->most_mapped, use->mapped_file_bytes));
     use->memory_peak_bytes =
         fmax(use->memory_peak_bytes, fmin(fmax(0, process), tally->highest_mark));
+    tally->summary->memory_peak_uncertain |=
+        tally->could_have_needed > DOUBT_FACTOR * use->memory_peak_bytes + DOUBT_BYTES;
     use->memory_mean_bytes =
         round(tally->mib_seconds * BYTES_PER_MIB / span_seconds(tally->summary->life));
 }

@@ -13,7 +13,8 @@ struct tally {
     struct point cpu, rate_start; /* the total at the last sample, and when the rate last ended */
     struct point needed;
     struct memory_reading last_memory;
-    double mib_seconds, highest_mark, most_mapped, largest_process, largest_ended_process;
+    double mib_seconds, highest_mark, could_have_needed;
+    double most_mapped, largest_process, largest_ended_process;
 };
 
 /* `memory` is from before the job ran, and so holds any mark that an earlier run left. */
@@ -21,8 +22,10 @@ struct tally tally_begin(struct summary *summary, struct memory_reading memory);
 
 void tally_cpu(struct tally *tally, double time, double total_seconds);
 
-/* At a step's end memory has only just fallen, so until then it was as last seen. */
-void tally_memory(struct tally *tally, double time, struct memory_reading memory, bool at_step_end);
+void tally_memory(struct tally *tally, double time, struct memory_reading memory);
+
+/* For a reading just after tasks have ended, which would pull the mean down. */
+void tally_memory_peaks(struct tally *tally, struct memory_reading memory);
 
 void tally_census(struct tally *tally, struct census census);
 

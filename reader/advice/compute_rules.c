@@ -3,6 +3,7 @@
 
 /* One thread, with a little for its shell and I/O. */
 #define SERIAL_CORES 1.1
+#define SERIAL_PEAK_CORES 1.5
 
 /* Neither the second thread of a core, nor the rest of an exclusive node. */
 static double asked_cores(const struct past_run *run)
@@ -14,6 +15,7 @@ static double asked_cores(const struct past_run *run)
 
 struct cpu_use {
     double busiest;                /* mean cores, of any run long enough to tell */
+    double peak;                   /* NAN unless nodes measured it */
     const struct past_run *widest; /* of the trusted runs */
     bool can_be_cut;
 };
@@ -42,10 +44,11 @@ static bool forbids_cut(const struct past_run *run, const struct past_run *wides
 
 static struct cpu_use survey_cpus(const struct inquiry *inquiry)
 {
-    struct cpu_use use = {.can_be_cut = !inquiry->longest_is_unfinished};
+    struct cpu_use use = {.peak = NAN, .can_be_cut = !inquiry->longest_is_unfinished};
     EACH_RUN (run, inquiry->history) {
         if (run->seconds >= inquiry->settings->shortest_run)
             use.busiest = fmax(use.busiest, run->cpu_seconds / run->seconds);
+        use.peak = fmax(use.peak, run->peak_cores);
         /* A GPU job's CPUs mostly come with its GPUs. */
         if (run->trusted && !isnan(run->cpu_seconds) && !(run->gpus > 0) &&
             asked_cores(run) > (use.widest ? asked_cores(use.widest) : 1))
@@ -94,8 +97,8 @@ static bool judge_nodes(struct inquiry *inquiry)
     }
     if (example)
         add_finding(inquiry, FINDING_idle_nodes, idle_hours, 1,
-                    "%s left nodes idle, %sworking on %.0f of %.0f: start the work on all of them, "
-                    "as with srun, or ask for fewer",
+                    "%s left nodes idle, %sworking on %.0f of %.0f: start the work on all of them "
+                    "with srun rather than ssh, or ask for fewer",
                     some_runs(inquiry, runs).text, runs > 1 ? "the latest " : "",
                     example->busy_nodes, example->nodes);
     return example != NULL;
@@ -109,7 +112,8 @@ void judge_cpus(struct inquiry *inquiry)
     if (!use.widest)
         return;
     double asked = asked_cores(use.widest), idle_hours = 0;
-    bool serial = use.busiest <= SERIAL_CORES && !(use.widest->ranks > 1);
+    bool serial =
+        use.busiest <= SERIAL_CORES && !(use.peak > SERIAL_PEAK_CORES) && !(use.widest->ranks > 1);
     double needed = serial ? 1 : ceil(use.busiest * inquiry->settings->margin);
     if (use.busiest >= inquiry->settings->idle_cpu_below * asked || needed >= asked ||
         asked_cores(inquiry->latest) <= needed)
@@ -118,8 +122,9 @@ void judge_cpus(struct inquiry *inquiry)
         if (!run->doubtful && !(run->gpus > 0))
             idle_hours += hours_of(run, asked_cores(run) - run->cpu_seconds / run->seconds);
     add_finding(inquiry, serial && use.busiest > 0.5 ? FINDING_serial_code : FINDING_idle_cpus,
-                idle_hours, 1, "%s kept %.1f of %.0f cores busy on average",
-                which_run(inquiry, "busiest").text, use.busiest, asked);
+                idle_hours, 1, "%s kept %.1f of %.0f cores busy on average%s",
+                which_run(inquiry, "busiest").text, use.busiest, asked,
+                isnan(use.peak) ? "" : words(", and at most %.1f", use.peak).text);
     if (use.can_be_cut)
         cut_cpus(inquiry, use.widest, needed);
 }

@@ -30,6 +30,8 @@ const bool history_fields[FIELD_COUNT] = {
     [FIELD_gpu_memory_peak_bytes] = true,
     [FIELD_gpu_memory_bytes] = true,
     [FIELD_per_node] = true,
+    [FIELD_cpu_peak_cores] = true,
+    [FIELD_memory_mean_bytes] = true,
 };
 
 bool adviser_open(struct adviser *adviser, struct store *store, GError **error)
@@ -75,6 +77,14 @@ static bool gpu_is_blameless(const struct record *record, const struct adviser *
     return full || !type.has_shown_use;
 }
 
+/* To the nodes, a file that comes and goes between two samples looks like a spike. */
+static bool peak_may_be_cache(const struct record *record)
+{
+    return record->notes & NOTE_MEMORY_MAY_INCLUDE_CACHE ||
+           (record->notes & NOTE_MEMORY_PEAK_UNCERTAIN &&
+            as_real(record->memory_mean_bytes) < as_real(record->memory_peak_bytes) / 4);
+}
+
 struct busy_count {
     const struct settings *settings;
     struct past_run *run;
@@ -115,6 +125,8 @@ void history_add(GArray *history, const struct record *record, const struct advi
         .gpu_utilization = (float)record_gpu_utilization(record),
         .node_mib = (float)(as_real(record->memory_bytes) / MIB / nodes),
         .node_peak_mib = (float)(as_real(node_peak) / MIB),
+        .peak_cores = (float)record->cpu_peak_cores,
+        .mapped_mib = (float)(per_node_most_mapped(record->per_node) / MIB),
         .outcome = outcome_of(record),
         .doubtful = record->notes & (DOUBTFUL_NOTES | NOTE_CPU_OVER_ALLOCATION | NOTE_RESIZED),
         /* A file does not say, but holding more than twice the CPUs asked for is not hyperthreads.
@@ -127,7 +139,7 @@ void history_add(GArray *history, const struct record *record, const struct advi
         .steps_may_overlap = record->notes & (NOTE_MEMORY_ESTIMATED | NOTE_CONCURRENT_STEPS),
         .memory_peak_uncertain = record->notes & NOTE_MEMORY_PEAK_UNCERTAIN,
         .memory_per_node = g_strcmp0(record->memory_request_kind, "node") == 0,
-        .memory_has_cache = record->notes & NOTE_MEMORY_MAY_INCLUDE_CACHE,
+        .memory_has_cache = peak_may_be_cache(record),
         .gpu_blameless = record->gpus > 0 && gpu_is_blameless(record, adviser),
     };
     run.busy_nodes = run.nodes;

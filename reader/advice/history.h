@@ -20,6 +20,8 @@ struct past_run {
     float seconds, limit_seconds;
     float nodes, cpus, cores, asked_cpus, ranks, gpus;
     float cpu_seconds, gpu_utilization;
+    float peak_cores,
+        mapped_mib; /* files that a node mapped: with no room for them it would thrash */
     float busy_nodes, busy_gpus;
     float node_mib, node_peak_mib; /* the peak is of the fullest node */
     enum outcome outcome : 8;

@@ -7,7 +7,7 @@
 #define GROWTH_AFTER_RUNNING_OUT 2
 
 struct memory_use {
-    double most_held, highest_peak;
+    double most_held, highest_peak, most_mapped;
     double most_exhausted, most_that_sufficed; /* allocations */
     double lost_hours;
     int64_t exhausted_runs;
@@ -34,6 +34,7 @@ static struct memory_use survey(const struct inquiry *inquiry)
     EACH_RUN (run, inquiry->history) {
         use.most_held = fmax(use.most_held, run->node_mib);
         use.highest_peak = fmax(use.highest_peak, run->node_peak_mib);
+        use.most_mapped = fmax(use.most_mapped, run->mapped_mib);
         if (run->outcome == RAN_OUT_OF_MEMORY) {
             use.exhausted_runs++;
             use.most_exhausted = fmax(use.most_exhausted, run->node_mib);
@@ -121,8 +122,8 @@ static bool came_unasked(const struct past_run *run, const struct settings *sett
 static void judge_excess(struct inquiry *inquiry, const struct memory_use *use)
 {
     const struct settings *settings = inquiry->settings;
-    double held = use->largest->node_mib, needed = rounded_up(use->highest_peak * settings->margin),
-           hours = 0;
+    double held = use->largest->node_mib,
+           needed = rounded_up(use->highest_peak * settings->margin + use->most_mapped), hours = 0;
     if (use->peak_hidden || came_unasked(use->largest, settings) ||
         use->highest_peak >= settings->excess_memory_below * held ||
         needed >= inquiry->latest->node_mib || held - needed < settings->excess_memory_gib * 1024)

@@ -69,6 +69,23 @@ def test_memory_is_cut_to_fit_the_fullest_node_unless_its_peak_is_uncertain():
     assert "excess_memory" not in findings(measured(*nodes, notes=["memory_peak_uncertain"]))
 
 
+def test_a_cut_leaves_room_for_mapped_files():
+    record = measured({**node("n1", 4, 4), "mapped_file_bytes": 20 * GIB})
+    assert "--mem=25G" in read("advise", record).stdout
+
+
+@pytest.mark.parametrize("mean_gib, warned", [(50, True), (1, False)])
+def test_a_peak_at_the_limit_that_may_be_a_scratch_file_is_no_warning(mean_gib, warned):
+    record = measured(node("n1", 4, 63), notes=["memory_peak_uncertain"],
+                      memory_mean_bytes=mean_gib * GIB)
+    assert ("memory_near_limit" in findings(record)) == warned
+
+
+@pytest.mark.parametrize("peak, kind", [(1, "serial_code"), (4, "idle_cpus")])
+def test_code_with_parallel_bursts_is_not_called_serial(peak, kind):
+    assert kind in findings(measured(node("n1", 0.9), cpu_peak_cores=peak))
+
+
 @pytest.mark.parametrize("locale, shape", [("C.UTF-8", "▁█"), ("C", "_#")])
 def test_sparklines_add_the_nodes_up(locale, shape):
     output = read("show", measured(node("n1", 1), node("n2", 3)), 1, LC_ALL=locale).stdout

@@ -48,7 +48,7 @@ TEST(a_sample_that_is_not_later_or_went_backwards_leaves_the_rate_alone)
 TEST(what_could_not_be_read_is_unknown)
 {
     struct tally tally = begin();
-    tally_memory(&tally, START + 10, memory(NAN, NAN, NAN), false);
+    tally_memory(&tally, START + 10, memory(NAN, NAN, NAN));
     tally_step(&tally, 1, 100 * MIB);
     tally_finish(&tally, START + 30, NAN);
     CU_ASSERT(isnan(summary.use.cpu_seconds) && isnan(summary.use.cpu_peak_cores));
@@ -58,18 +58,27 @@ TEST(what_could_not_be_read_is_unknown)
 TEST(cache_is_not_a_spike_and_does_not_hide_an_earlier_one)
 {
     struct tally tally = begin();
-    tally_memory(&tally, START + 10, memory(10, 0, 500), false);
-    tally_memory(&tally, START + 20, memory(10, 2000, 2010), false);
-    tally_memory(&tally, START + 30, memory(10, 0, 2010), false);
+    tally_memory(&tally, START + 10, memory(10, 0, 500));
+    tally_memory(&tally, START + 20, memory(10, 2000, 2010));
     tally_finish(&tally, START + 30, 0);
     CHECK_NEAR(summary.use.memory_peak_bytes, 500 * MIB);
     CU_ASSERT_FALSE(summary.memory_peak_uncertain);
 }
 
+TEST(a_mark_that_vanished_cache_set_makes_the_peak_uncertain)
+{
+    struct tally tally = begin();
+    tally_memory(&tally, START + 10, memory(10, 900, 910));
+    tally_memory(&tally, START + 20, memory(10, 0, 910));
+    tally_finish(&tally, START + 30, 0);
+    CHECK_NEAR(summary.use.memory_peak_bytes, 10 * MIB);
+    CU_ASSERT(summary.memory_peak_uncertain);
+}
+
 TEST(a_process_shows_a_spike_below_the_mark)
 {
     struct tally tally = begin();
-    tally_memory(&tally, START + 10, memory(10, 2000, 2010), false);
+    tally_memory(&tally, START + 10, memory(10, 2000, 2010));
     tally_step(&tally, 1, 300 * MIB);
     tally_finish(&tally, START + 30, 0);
     CHECK_NEAR(summary.use.memory_peak_bytes, 300 * MIB);
@@ -79,7 +88,7 @@ TEST(a_mark_that_an_earlier_run_left_does_not_count)
 {
     summary_begin(&summary, 7, "n1", START, 10);
     struct tally tally = tally_begin(&summary, memory(0, 0, 900));
-    tally_memory(&tally, START + 10, memory(10, 0, 900), false);
+    tally_memory(&tally, START + 10, memory(10, 0, 900));
     tally_finish(&tally, START + 10, 0);
     CHECK_NEAR(summary.use.memory_peak_bytes, 10 * MIB);
 }
@@ -87,17 +96,18 @@ TEST(a_mark_that_an_earlier_run_left_does_not_count)
 TEST(without_a_mark_the_peak_is_uncertain)
 {
     struct tally tally = begin();
-    tally_memory(&tally, START + 10, memory(10, 0, NAN), false);
+    tally_memory(&tally, START + 10, memory(10, 0, NAN));
     CU_ASSERT(summary.memory_peak_uncertain);
 }
 
-TEST(memory_is_held_until_its_step_ends)
+TEST(the_moment_between_two_steps_does_not_lower_the_mean)
 {
     struct tally tally = begin();
-    tally_memory(&tally, START, memory(100, 0, 100), false);
-    tally_memory(&tally, START + 8, memory(0, 0, 100), true);
+    tally_memory(&tally, START, memory(100, 0, 100));
+    tally_memory_peaks(&tally, memory(0, 0, 100));
+    tally_memory(&tally, START + 8, memory(100, 0, 100));
     tally_finish(&tally, START + 10, 0);
-    CHECK_NEAR(summary.use.memory_mean_bytes, 80 * MIB);
+    CHECK_NEAR(summary.use.memory_mean_bytes, 100 * MIB);
 }
 
 TEST(a_step_counts_once_however_often_it_is_read)
