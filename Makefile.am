@@ -65,8 +65,10 @@ common_libjobeff_a_SOURCES = \
 	common/store/log.c common/store/log.h \
 	common/store/put.c \
 	common/store/query.c common/store/query.h \
+	common/store/rollup_groups.c common/store/rollup_groups.h \
 	common/store/rollup_layout.h \
 	common/store/rollup_read.c common/store/rollup_read.h \
+	common/store/rollup_rows.c common/store/rollup_rows.h \
 	common/store/rollup_write.c common/store/rollup_write.h \
 	common/store/schema.c common/store/schema.h \
 	common/store/store.c common/store/store.h \

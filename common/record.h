@@ -9,6 +9,10 @@
 
 #define RECORD_SCHEMA 1
 
+#define HOUR INT64_C(3600)
+#define DAY (24 * HOUR)
+#define QUARTER_HOUR (HOUR / 4)
+
 /* Later than any time that a record may have. */
 #define END_OF_TIME (INT64_C(1) << 38)
 

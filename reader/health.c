@@ -15,7 +15,6 @@
 
 /* A run that ended this recently may still be waiting for its steps. */
 #define SETTLING_SECONDS 180
-#define DAY 86400
 
 #define SEE_LOG \
     "see the jobcomp/jobeff lines in the slurmctld log, or journalctl -u jobeff-recorder"

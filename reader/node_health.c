@@ -11,7 +11,7 @@
 #define LATEST_RUNS 100
 
 /* A refusal older than this is not taken for the cause. */
-#define RECENT_SECONDS 3600
+#define RECENT_SECONDS HOUR
 
 /* A failed node cannot report, nor can one on which the job was cancelled as it began. */
 static bool count_run(const struct record *run, void *context, G_GNUC_UNUSED GError **error)
@@ -26,7 +26,7 @@ static bool count_run(const struct record *run, void *context, G_GNUC_UNUSED GEr
 bool node_health_count(struct health *health, struct store *store, GError **error)
 {
     struct query *query = query_create();
-    query_require_window(query, known_or(health->newest_end, 0) - 3600, UNKNOWN);
+    query_require_window(query, known_or(health->newest_end, 0) - HOUR, UNKNOWN);
     query_sort_by(query, &record_fields[FIELD_end_time], true);
     query->limit = LATEST_RUNS;
     query->wanted[FIELD_per_node] = false;

@@ -7,7 +7,6 @@
 #define DIGITS_THAT_FIT 18 /* in an int64_t */
 #define DAYS_BEFORE_1970 719469
 #define LARGEST_VALUE 0x1p62
-#define QUARTER_HOUR 900
 #define FIRST_EPOCH \
     100000000 /* 1973: anything less is something else, such as a spreadsheet's day count */
 #define LAST_EPOCH (INT64_C(1) << 35)

@@ -4,7 +4,6 @@
 #define FASTEST_GROWTH 4
 
 /* After a quiet stretch, a wide window could land on a busy one, all in one message. */
-#define HOUR INT64_C(3600)
 #define WEEK (HOUR * 24 * 7)
 #define FEWEST_WINDOWS 100
 

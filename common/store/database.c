@@ -92,15 +92,3 @@ bool database_ask(struct store *store, const char *sql, int64_t *value, GError *
 {
     return database_integer(store, database_statement(store, sql, error), value, error);
 }
-
-bool database_add_totals(struct store *store, sqlite3_stmt *statement, int column,
-                         struct totals *sum, int sign, GError **error)
-{
-    sqlite3_value *value = sqlite3_column_value(statement, column);
-    const uint8_t *bytes = sqlite3_value_blob(value);
-    return totals_add_packed(sum, bytes, (size_t)sqlite3_value_bytes(value), sign) ||
-           fail_as(
-               error, ERROR_STORE_UNUSABLE,
-               "%s is damaged (a rollup cannot be read) and is left untouched: restore a backup",
-               store->path);
-}

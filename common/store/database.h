@@ -19,7 +19,8 @@ struct store {
     int64_t format; /* 0 while it has no tables */
     int64_t last_row_at_open;
     struct highest_ids highest;
-    struct rollup_changes *rollup_changes;
+    GHashTable *rollup_changes;
+    struct known_groups *known_groups;
     const char *noted_cluster; /* interned */
     GHashTable *statements;    /* by the address of their SQL */
 };
@@ -48,10 +49,6 @@ void database_bind_field(sqlite3_stmt *statement, int position, const struct rec
 /* A text lasts until the statement's next step. */
 void database_read_field(sqlite3_stmt *statement, int column, struct record *record,
                          const struct field *field);
-
-/* Adds the packed totals in a column to `sum`. */
-bool database_add_totals(struct store *store, sqlite3_stmt *statement, int column,
-                         struct totals *sum, int sign, GError **error);
 
 /* A statement with the query's values bound, for the caller to finalize. */
 sqlite3_stmt *database_prepare_query(struct store *store, const char *sql,

@@ -2,6 +2,27 @@
 
 #include "common/store/database.h"
 
+#define LARGER(column, value) \
+#column " = CASE WHEN gpu_types." #column " < " value " THEN " value \
+            " ELSE gpu_types." #column " END"
+
+static const char NOTE[] =
+    "INSERT INTO gpu_types VALUES (coalesce(?1, ''), ?2, ?3) ON CONFLICT (name) DO UPDATE"
+    " SET " LARGER(has_shown_use, "?2") ", " LARGER(
+        most_memory, "?3") " WHERE gpu_types.has_shown_use < ?2 OR gpu_types.most_memory < ?3";
+
+bool store_note_gpus(struct store *store, const struct record *record, GError **error)
+{
+    sqlite3_stmt *statement = database_statement(store, NOTE, error);
+    if (!statement)
+        return false;
+    database_bind_field(statement, 1, record, &record_fields[FIELD_gpu_type]);
+    sqlite3_bind_int(statement, 2,
+                     record->gpu_utilization_peak > 0 || !isnan(record->gpu_utilization_mean));
+    sqlite3_bind_int64(statement, 3, positive_or(record->gpu_memory_peak_bytes, 0) / record->gpus);
+    return database_finish(store, statement, error);
+}
+
 GHashTable *store_gpu_types(struct store *store, GError **error)
 {
     sqlite3_stmt *statement =

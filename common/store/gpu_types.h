@@ -12,3 +12,6 @@ GHashTable *store_gpu_types(struct store *store, GError **error);
 
 /* `types` may be NULL, for no store, and `name` for GPUs of no type. */
 struct gpu_type gpu_type_named(GHashTable *types, const char *name);
+
+/* For a run with GPUs that is being stored. */
+bool store_note_gpus(struct store *store, const struct record *record, GError **error);

@@ -2,9 +2,6 @@
 
 #include <time.h>
 
-#define QUARTER_HOUR 900
-#define DAY 86400
-
 /* Parameters: 1 id_base, 2 id_part, then IDENTIFYING in order. A run stored with no cluster may
  * be any cluster's. Cancelled ranges of one array differ only in their raw id. */
 static const enum field_id IDENTIFYING[] = {FIELD_cluster,         FIELD_job_id,

@@ -5,22 +5,24 @@
 
 #include "common/record.h"
 
-#define HOUR INT64_C(3600)
-
 enum { LEVEL_COUNT = 5, UNDATED_LEVEL = LEVEL_COUNT /* one bucket, for runs with no end time */ };
 
 static const int64_t BUCKET_SECONDS[LEVEL_COUNT] = {HOUR, 6 * HOUR, 48 * HOUR, 384 * HOUR,
                                                     3072 * HOUR};
 
-/* Each cube groups by some fields. The one with users has many groups, and so no hourly buckets. */
-enum { CUBE_COUNT = 2, FIELDS_PER_CUBE = 5 };
+/* Each cube groups by some fields. Those with owners have many groups, and so no hourly buckets.
+ * The last two are sums over OWNER_CUBE, which makes their reports quicker; format 1 lacks them. */
+enum { STATE_CUBE, OWNER_CUBE, ACCOUNT_CUBE, USER_CUBE, CUBE_COUNT };
+enum { FIRST_SUMMED_CUBE = ACCOUNT_CUBE, MOST_CUBE_FIELDS = 5 };
 
 static const struct cube {
-    int finest_level;
-    enum field_id fields[FIELDS_PER_CUBE];
+    int finest_level, field_count;
+    enum field_id fields[MOST_CUBE_FIELDS];
 } CUBES[CUBE_COUNT] = {
-    {0, {FIELD_cluster, FIELD_partition, FIELD_gpu_type, FIELD_qos, FIELD_state}},
-    {1, {FIELD_cluster, FIELD_partition, FIELD_gpu_type, FIELD_user, FIELD_account}},
+    {0, 5, {FIELD_cluster, FIELD_partition, FIELD_gpu_type, FIELD_qos, FIELD_state}},
+    {1, 5, {FIELD_cluster, FIELD_partition, FIELD_gpu_type, FIELD_user, FIELD_account}},
+    {1, 3, {FIELD_cluster, FIELD_gpu_type, FIELD_account}},
+    {1, 3, {FIELD_cluster, FIELD_gpu_type, FIELD_user}},
 };
 
 #define GROUP_BITS 30
@@ -34,4 +36,9 @@ static inline int64_t rollup_key(int cube, int level, int64_t bucket, int64_t gr
 static inline int64_t rollup_group(int64_t key)
 {
     return key & ((INT64_C(1) << GROUP_BITS) - 1);
+}
+
+static inline int64_t rollup_bucket(int64_t key)
+{
+    return key >> GROUP_BITS & ((INT64_C(1) << BUCKET_BITS) - 1);
 }

@@ -1,17 +1,15 @@
 #include "common/store/rollup_read.h"
 
-#include "common/store/database.h"
 #include "common/store/gpu_types.h"
-#include "common/store/rollup_layout.h"
+#include "common/store/rollup_groups.h"
+#include "common/store/rollup_rows.h"
 
 /* Up to this many groups, looking each up beats reading whole buckets. */
 #define FEW_GROUPS 250
 
-static const char READ_RANGE[] = "SELECT totals, key FROM rollups WHERE key >= ?1 AND key < ?2";
-
 struct group {
     int64_t number;
-    const char *values[FIELDS_PER_CUBE];
+    const char *values[MOST_CUBE_FIELDS];
     bool gpus_doubted;
     struct totals *target; /* in the current read, once it has been asked for */
 };
@@ -71,7 +69,7 @@ bool store_scan_totals(struct store *store, const struct query *query, totals_fi
 static bool cube_suffices(const struct cube *cube, const struct query *query, const bool *grouped)
 {
     bool has[FIELD_COUNT] = {false};
-    for (int i = 0; i < FIELDS_PER_CUBE; i++)
+    for (int i = 0; i < cube->field_count; i++)
         has[cube->fields[i]] = true;
     for (int i = 0; i < FIELD_COUNT; i++)
         if ((query->tested[i] || grouped[i]) && !has[i])
@@ -79,35 +77,37 @@ static bool cube_suffices(const struct cube *cube, const struct query *query, co
     return true;
 }
 
+/* CUBE_COUNT if none will do. */
+static int smallest_cube(const struct store *store, const struct query *query, const bool *grouped)
+{
+    static const int by_size[] = {STATE_CUBE, ACCOUNT_CUBE, USER_CUBE, OWNER_CUBE};
+    for (const int *cube = by_size; cube < by_size + CUBE_COUNT; cube++)
+        if ((*cube < FIRST_SUMMED_CUBE || store->format > 1) &&
+            cube_suffices(&CUBES[*cube], query, grouped))
+            return *cube;
+    return CUBE_COUNT;
+}
+
+static bool keep_group(int64_t number, const struct record *record, void *context,
+                       G_GNUC_UNUSED GError **error)
+{
+    struct rollup_reader *reader = context;
+    const struct cube *cube = &CUBES[reader->cube];
+    struct group group = {
+        number, .gpus_doubted = !gpu_type_named(reader->gpu_types, record->gpu_type).has_shown_use};
+    for (int i = 0; i < cube->field_count; i++) {
+        const char *value = FIELD_TEXT(record, &record_fields[cube->fields[i]]);
+        group.values[i] = value ? g_string_chunk_insert(reader->texts, value) : NULL;
+    }
+    reader->most_number = MAX(reader->most_number, number);
+    g_array_append_val(reader->groups, group);
+    return true;
+}
+
 static bool load_groups(struct rollup_reader *reader, GError **error)
 {
-    const enum field_id *fields = CUBES[reader->cube].fields;
-    g_autoptr(GString) sql = g_string_new("SELECT number");
-    for (int i = 0; i < FIELDS_PER_CUBE; i++)
-        g_string_append_printf(sql,
-                               reader->query->wanted[fields[i]] || fields[i] == FIELD_gpu_type
-                                   ? ", \"%s\""
-                                   : ", NULL AS no_%s",
-                               record_fields[fields[i]].name);
-    g_string_append_printf(sql, " FROM rollup_groups WHERE cube = %d%s", reader->cube,
-                           reader->query->conditions->str);
-    sqlite3_stmt *statement = database_prepare_query(reader->store, sql->str, reader->query, error);
-    if (!statement)
-        return false;
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
-        struct group group = {.number = rollup_group(sqlite3_column_int64(statement, 0))};
-        for (int i = 0; i < FIELDS_PER_CUBE; i++) {
-            const char *value = (const char *)sqlite3_column_text(statement, i + 1);
-            group.values[i] = value ? g_string_chunk_insert(reader->texts, value) : NULL;
-            if (fields[i] == FIELD_gpu_type)
-                group.gpus_doubted = !gpu_type_named(reader->gpu_types, value).has_shown_use;
-        }
-        reader->most_number = MAX(reader->most_number, group.number);
-        g_array_append_val(reader->groups, group);
-    }
-    bool loaded = status == SQLITE_DONE || database_fail(reader->store, error);
-    sqlite3_finalize(statement);
+    bool loaded =
+        rollup_groups_scan(reader->store, reader->cube, reader->query, keep_group, reader, error);
     reader->positions = g_new0(uint32_t, reader->most_number + 1);
     for (guint i = 0; i < reader->groups->len; i++)
         reader->positions[g_array_index(reader->groups, struct group, i).number] = i + 1;
@@ -117,9 +117,7 @@ static bool load_groups(struct rollup_reader *reader, GError **error)
 struct rollup_reader *rollup_reader_create(struct store *store, const struct query *query,
                                            const bool grouped[FIELD_COUNT], GError **error)
 {
-    int cube = 0;
-    while (cube < CUBE_COUNT && !cube_suffices(&CUBES[cube], query, grouped))
-        cube++;
+    int cube = smallest_cube(store, query, grouped);
     GHashTable *gpu_types = cube < CUBE_COUNT ? store_gpu_types(store, error) : NULL;
     if (!gpu_types)
         return NULL;
@@ -145,9 +143,11 @@ void rollup_reader_destroy(struct rollup_reader *reader)
     g_free(reader);
 }
 
-static bool add_row(struct rollup_reader *reader, sqlite3_stmt *statement, GError **error)
+static bool add_row(int64_t key, const uint8_t *packed, size_t length, void *context,
+                    GError **error)
 {
-    int64_t number = rollup_group(sqlite3_column_int64(statement, 1));
+    struct rollup_reader *reader = context;
+    int64_t number = rollup_group(key);
     if (number > reader->most_number || !reader->positions[number])
         return true;
     struct group *group =
@@ -155,49 +155,38 @@ static bool add_row(struct rollup_reader *reader, sqlite3_stmt *statement, GErro
     if (!group->target) {
         struct record record;
         record_clear(&record);
-        for (int i = 0; i < FIELDS_PER_CUBE; i++)
+        for (int i = 0; i < CUBES[reader->cube].field_count; i++)
             FIELD_TEXT(&record, &record_fields[CUBES[reader->cube].fields[i]]) = group->values[i];
         if (!(group->target = reader->find(&record, reader->context, error)))
             return false;
     }
     struct resource_totals gpus_before = group->target->of[GPUS];
-    if (!database_add_totals(reader->store, statement, 0, group->target, reader->sign, error))
+    if (!rollup_unpack(reader->store, packed, length, group->target, reader->sign, error))
         return false;
     if (group->gpus_doubted)
         totals_doubt_gpus(group->target, &gpus_before);
     return true;
 }
 
-static bool read_keys(struct rollup_reader *reader, int64_t first, int64_t end, GError **error)
-{
-    sqlite3_stmt *statement = database_statement(reader->store, READ_RANGE, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_int64(statement, 1, first);
-    sqlite3_bind_int64(statement, 2, end);
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW && add_row(reader, statement, error))
-        continue;
-    bool read =
-        status == SQLITE_DONE || (status != SQLITE_ROW && database_fail(reader->store, error));
-    sqlite3_reset(statement);
-    return read;
-}
-
 static bool read_buckets(struct rollup_reader *reader, int level, int64_t first, int64_t end,
                          GError **error)
 {
-    bool few = reader->groups->len <= FEW_GROUPS && reader->query->conditions->len > 0;
+    guint groups = reader->groups->len;
+    bool few = groups <= FEW_GROUPS && reader->query->conditions->len > 0;
     if (!few || CUBES[reader->cube].finest_level == 0)
-        return first == end || read_keys(reader, rollup_key(reader->cube, level, first, 0),
-                                         rollup_key(reader->cube, level, end, 0), error);
-    for (int64_t bucket = first; bucket < end; bucket++) {
-        for (guint i = 0; i < reader->groups->len; i++) {
-            int64_t key = rollup_key(reader->cube, level, bucket,
-                                     g_array_index(reader->groups, struct group, i).number);
-            if (!read_keys(reader, key, key + 1, error))
-                return false;
-        }
+        return first == end || rollup_rows_in_range(
+                                   reader->store, rollup_key(reader->cube, level, first, 0),
+                                   rollup_key(reader->cube, level, end, 0), add_row, reader, error);
+    int64_t keys[KEYS_PER_READ], total = (end - first) * groups;
+    size_t count = 0;
+    for (int64_t i = 0; i < total; i++) {
+        keys[count++] = rollup_key(reader->cube, level, first + i / groups,
+                                   g_array_index(reader->groups, struct group, i % groups).number);
+        if (count < KEYS_PER_READ && i + 1 < total)
+            continue;
+        if (!rollup_rows_at(reader->store, keys, count, add_row, reader, error))
+            return false;
+        count = 0;
     }
     return true;
 }

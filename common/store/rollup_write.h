@@ -11,3 +11,6 @@ bool rollup_flush(struct store *store, GError **error);
 
 /* Forgets what has been counted; after a rollback, and at the end. */
 void rollup_forget(struct store *store);
+
+/* For a store of format 1. */
+bool rollup_fill_summed_cubes(struct store *store, GError **error);

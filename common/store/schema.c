@@ -1,5 +1,7 @@
 #include "common/store/schema.h"
 
+#include "common/store/rollup_write.h"
+
 #include <inttypes.h>
 
 #define APPLICATION_ID 0x4a454646 /* JEFF */
@@ -77,8 +79,10 @@ static bool migrate(struct store *store, GError **error)
         g_string_append_printf(sql, "REPLACE INTO notes VALUES (%d, '%s');", 1 << bit,
                                record_notes[bit].code);
     g_string_append_printf(sql, "PRAGMA user_version = %d;", FORMAT_VERSION);
+    bool lacks_summed_cubes = store->format == 1;
     store->format = FORMAT_VERSION;
-    return database_execute(store, sql->str, error);
+    return database_execute(store, sql->str, error) &&
+           (!lacks_summed_cubes || rollup_fill_summed_cubes(store, error));
 }
 
 bool schema_update(struct store *store, GError **error)

@@ -3,7 +3,6 @@
 #define MARK_SETTLED "settled_until"
 #define MARK_WEEK_SWEPT "week_swept_at"
 
-#define DAY INT64_C(86400)
 #define OVERLAP_SECONDS 300
 #define CLOCK_SKEW_SECONDS 5
 #define FIRST_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)

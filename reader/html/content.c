@@ -21,7 +21,7 @@ static bool find_span(struct content *content, const struct plan *plan, struct s
                                         known_or(plan->window.end, last + 1)};
     int64_t days =
         known(content->span.start) ? (MIN(content->span.end, last) - first) / DAY_SECONDS : 0;
-    content->period = days <= MOST_DAYS ? DAY : days / 7 <= MOST_WEEKS ? WEEK : MONTH;
+    content->period = days <= MOST_DAYS ? BY_DAY : days / 7 <= MOST_WEEKS ? BY_WEEK : BY_MONTH;
     return true;
 }
 

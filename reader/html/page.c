@@ -60,8 +60,8 @@ static void print_heading(const struct content *content, const struct options *o
     g_autoptr(GString) scope = g_string_new("Jobs");
     if (known(content->span.start))
         g_string_append_printf(scope, " that ended from %s to %s",
-                               period_label(DAY, content->span.start).text,
-                               period_label(DAY, content->span.end - 1).text);
+                               period_label(BY_DAY, content->span.start).text,
+                               period_label(BY_DAY, content->span.end - 1).text);
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
         if (filters[i][1])
             g_string_append_printf(scope, "; %s %s", filters[i][0], filters[i][1]);

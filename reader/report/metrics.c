@@ -6,7 +6,6 @@
 #define MOST_ROWS 1000
 #define OTHERS_LABEL "(other)"
 
-#define HOUR 3600.0
 #define GIB_HOUR (HOUR * 0x1p30)
 
 #define IN(name) offsetof(struct report_row, name)

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <time.h>
 
-#define DAY_SECONDS INT64_C(86400)
-
 static struct tm local(int64_t time)
 {
     struct tm parts = {0};
@@ -17,9 +15,9 @@ struct words period_label(enum period period, int64_t time)
     struct tm parts = local(time);
     struct words label;
     strftime(label.text, sizeof label.text,
-             period == DAY    ? "%F"
-             : period == WEEK ? "%G-W%V"
-                              : "%Y-%m",
+             period == BY_DAY    ? "%F"
+             : period == BY_WEEK ? "%G-W%V"
+                                 : "%Y-%m",
              &parts);
     return label;
 }
@@ -28,7 +26,7 @@ struct words period_label(enum period period, int64_t time)
 int64_t period_end(enum period period, int64_t time)
 {
     struct words label = period_label(period, time);
-    int64_t after = time + (period == DAY ? 2 : 32) * DAY_SECONDS;
+    int64_t after = time + (period == BY_DAY ? 2 : 32) * DAY;
     while (after - time > 1) {
         int64_t middle = time + (after - time) / 2;
         *(strcmp(period_label(period, middle).text, label.text) == 0 ? &time : &after) = middle;
@@ -46,10 +44,10 @@ struct window window_before(struct window window)
 {
     struct tm start = local(window.start), end = local(window.end);
     int64_t length = window.end - window.start;
-    if (are_edges(MONTH, window))
+    if (are_edges(BY_MONTH, window))
         start.tm_mon -= 12 * (end.tm_year - start.tm_year) + end.tm_mon - start.tm_mon;
-    else if (are_edges(DAY, window))
-        start.tm_mday -= (int)((length + DAY_SECONDS / 2) / DAY_SECONDS);
+    else if (are_edges(BY_DAY, window))
+        start.tm_mday -= (int)((length + DAY / 2) / DAY);
     else
         return (struct window){MAX(0, window.start - length), window.start};
     start.tm_isdst = -1;

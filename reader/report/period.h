@@ -4,7 +4,7 @@
 #include "reader/human.h"
 #include "reader/window.h"
 
-enum period { DAY, WEEK, MONTH };
+enum period { BY_DAY, BY_WEEK, BY_MONTH };
 
 /* 2026-03-01, 2026-W09 or 2026-03: in the order of time. */
 struct words period_label(enum period period, int64_t time);
