@@ -28,6 +28,7 @@ common_libjobeff_a_SOURCES = \
 	common/record.c common/record.h \
 	common/run.c common/run.h \
 	common/settings.c common/settings.h \
+	common/site.c common/site.h \
 	common/slurm_compat.h \
 	common/state.c common/state.h \
 	common/totals.c common/totals.h \

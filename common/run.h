@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/record.h"
+#include "common/site.h"
 #include "common/state.h"
 
 #define MIB (INT64_C(1) << 20)
@@ -21,16 +22,6 @@ struct step {
     int64_t memory_largest;    /* of one task */
     int64_t gpu_memory;        /* over its GPUs */
     int64_t gpu_percent_total; /* sum of its GPUs' peaks */
-};
-
-enum gatherer { GATHERER_UNKNOWN, GATHERER_NONE, GATHERER_LINUX, GATHERER_CGROUP };
-
-/* What is known of the Slurm that measured a run. */
-struct site {
-    enum gatherer gatherer;
-    bool counts_page_cache;
-    bool reports_last_gpu_only;
-    bool hides_gpus; /* it has GPUs, but accounting does not track them */
 };
 
 struct run {

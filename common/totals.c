@@ -53,7 +53,7 @@ static void count_resource(struct resource_totals *totals, double held, double e
 static void count_spread(int64_t *bins, double ratio)
 {
     if (ratio >= 0)
-        bins[(int)MIN(ratio * SPREAD_BINS + 1e-9, SPREAD_BINS - 1)] = 1;
+        bins[spread_bin(ratio)] = 1;
 }
 
 static int loss_of(const struct record *record)

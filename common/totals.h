@@ -9,6 +9,12 @@ enum loss { LOST_TO_MEMORY, LOST_TO_TIMEOUT, LOST_TO_FAILURE, LOST_TO_REQUEUE, L
 enum spread { SPREAD_OF_CORES, SPREAD_OF_MEMORY, SPREAD_OF_TIME, SPREAD_COUNT };
 #define SPREAD_BINS 10
 
+/* Of a ratio that is not negative. */
+static inline int spread_bin(double ratio)
+{
+    return (int)MIN(ratio * SPREAD_BINS + 1e-9, SPREAD_BINS - 1);
+}
+
 /* In thousandths of a resource-second; for memory, in MiB-seconds. */
 struct resource_totals {
     int64_t held, unmeasured, used;

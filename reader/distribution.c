@@ -1,11 +1,13 @@
 #include "reader/distribution.h"
 
+#include "common/totals.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define BINS 10
+#define BINS SPREAD_BINS
 #define USUAL_WIDTH 80
 #define LABEL_WIDTH 22
 
@@ -44,9 +46,14 @@ double distribution_median(const GArray *values)
     return (at(values, (values->len - 1) / 2) + at(values, values->len / 2)) / 2;
 }
 
+int64_t nearest_rank(double share, int64_t count)
+{
+    return (int64_t)fmax(1, ceil(share * (double)count - 1e-9)) - 1;
+}
+
 double distribution_percentile(const GArray *values, double share)
 {
-    return at(values, (size_t)fmax(1, ceil(share * values->len - 1e-9)) - 1);
+    return at(values, (size_t)nearest_rank(share, values->len));
 }
 
 static int terminal_width(void)
@@ -64,8 +71,7 @@ void distribution_print_histogram(const GArray *ratios)
 {
     size_t counts[BINS + 1] = {0}, fullest = 1;
     for (size_t i = 0; i < ratios->len; i++) {
-        size_t bin =
-            at(ratios, i) > 1 ? BINS : MIN((size_t)(at(ratios, i) * BINS + 1e-9), BINS - 1);
+        size_t bin = at(ratios, i) > 1 ? BINS : (size_t)spread_bin(at(ratios, i));
         counts[bin]++;
         fullest = MAX(fullest, counts[bin]);
     }

@@ -75,7 +75,7 @@ void append_safe_text(GString *out, const char *text)
     }
 }
 
-void append_note_codes(GString *out, int64_t notes)
+static void append_note_codes(GString *out, int64_t notes)
 {
     const char *separator = "";
     for (int bit = 0; bit < NOTE_COUNT; bit++) {

@@ -18,9 +18,6 @@ struct words human_time(int64_t time);       /* 2026-03-01T10:00:00, in $TZ */
 /* Spells out whatever a terminal would act on, or that would reorder the line. */
 void append_safe_text(GString *out, const char *text);
 
-/* Note codes, with commas between. */
-void append_note_codes(GString *out, int64_t notes);
-
 /* Appends nothing for an unknown value. */
 void append_human_value(GString *out, const struct field *field, const void *row);
 

@@ -1,7 +1,7 @@
 #include "reader/slurm_settings.h"
 
 #include "common/conf_file.h"
-#include "common/slurm_compat.h"
+#include "common/site.h"
 
 #include <string.h>
 
@@ -9,8 +9,15 @@
 
 static bool has(GHashTable *conf, const char *key, const char *word)
 {
-    const char *value = g_hash_table_lookup(conf, key);
-    return value && strcasestr(value, word);
+    return setting_mentions(g_hash_table_lookup(conf, key), word);
+}
+
+static struct site site(GHashTable *conf)
+{
+    return site_of(g_hash_table_lookup(conf, "jobacctgathertype"),
+                   g_hash_table_lookup(conf, "jobacctgatherparams"),
+                   g_hash_table_lookup(conf, "grestypes"),
+                   g_hash_table_lookup(conf, "accountingstoragetres"));
 }
 
 static bool no_slurmdbd(GHashTable *conf)
@@ -20,7 +27,7 @@ static bool no_slurmdbd(GHashTable *conf)
 
 static bool no_gatherer(GHashTable *conf)
 {
-    return !has(conf, "jobacctgathertype", "cgroup") && !has(conf, "jobacctgathertype", "linux");
+    return site(conf).gatherer == GATHERER_NONE;
 }
 
 static bool drops_rows(GHashTable *conf)
@@ -31,14 +38,12 @@ static bool drops_rows(GHashTable *conf)
 
 static bool linux_gatherer(GHashTable *conf)
 {
-    return has(conf, "jobacctgathertype", "linux");
+    return site(conf).gatherer == GATHERER_LINUX;
 }
 
 static bool counts_cache(GHashTable *conf)
 {
-    return SLURM_CGROUP_COUNTS_CACHE(SLURM_VERSION_NUMBER) &&
-           !has(conf, "jobcompparams", "port=") && has(conf, "jobacctgathertype", "cgroup") &&
-           !has(conf, "jobacctgatherparams", "no_file_cache");
+    return site(conf).counts_page_cache && !has(conf, "jobcompparams", "port=");
 }
 
 static bool polls_rarely(GHashTable *conf)
@@ -53,7 +58,7 @@ static bool polls_rarely(GHashTable *conf)
 
 static bool hides_gpus(GHashTable *conf)
 {
-    return has(conf, "grestypes", "gpu") && !has(conf, "accountingstoragetres", "gres/gpu");
+    return site(conf).hides_gpus;
 }
 
 static bool memory_not_allocated(GHashTable *conf)

@@ -40,26 +40,6 @@ __attribute__((visibility("default"))) char *slurmdbd_msg_type_2_str(G_GNUC_UNUS
     return "request";
 }
 
-static bool mentions(const char *setting, const char *word)
-{
-    return setting && strcasestr(setting, word);
-}
-
-static struct site configured_site(void)
-{
-    const char *gatherer = slurm_conf.job_acct_gather_type;
-    struct site site = {.reports_last_gpu_only = SLURM_REPORTS_LAST_GPU_ONLY(SLURM_VERSION_NUMBER)};
-    site.gatherer = mentions(gatherer, "cgroup")  ? GATHERER_CGROUP
-                    : mentions(gatherer, "linux") ? GATHERER_LINUX
-                                                  : GATHERER_NONE;
-    site.counts_page_cache = site.gatherer == GATHERER_CGROUP &&
-                             SLURM_CGROUP_COUNTS_CACHE(SLURM_VERSION_NUMBER) &&
-                             !mentions(slurm_conf.job_acct_gather_params, "no_file_cache");
-    site.hides_gpus = mentions(slurm_conf.gres_plugins, "gpu") &&
-                      !mentions(slurm_conf.accounting_storage_tres, "gres/gpu");
-    return site;
-}
-
 struct slurmdbd *slurmdbd_create(const char *cluster, GError **error)
 {
     /* Without the file, libslurm searches DNS for a controller and then exits. */
@@ -69,7 +49,7 @@ struct slurmdbd *slurmdbd_create(const char *cluster, GError **error)
         return NULL;
     }
     slurm_init(NULL);
-    if (!mentions(slurm_conf.accounting_storage_type, "slurmdbd")) {
+    if (!setting_mentions(slurm_conf.accounting_storage_type, "slurmdbd")) {
         fail(error, "job usage comes from slurmdbd, which this cluster does not use: set "
                     "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf");
         return NULL;
@@ -80,7 +60,8 @@ struct slurmdbd *slurmdbd_create(const char *cluster, GError **error)
     slurmdbd->run = run_create();
     slurmdbd->batch_size = FIRST_BATCH_SIZE;
     if (g_strcmp0(slurmdbd->cluster, slurm_conf.cluster_name) == 0) {
-        slurmdbd->site = configured_site();
+        slurmdbd->site = site_of(slurm_conf.job_acct_gather_type, slurm_conf.job_acct_gather_params,
+                                 slurm_conf.gres_plugins, slurm_conf.accounting_storage_tres);
         slurmdbd->nodes = nodes_create();
     }
     return slurmdbd;

@@ -5,7 +5,6 @@
 /* Advice reads every run, so on a long page it is from about this many of the latest. */
 #define MOST_ADVISED_RUNS 150000
 
-#define DAY_SECONDS INT64_C(86400)
 #define MOST_DAYS 62
 #define MOST_WEEKS 30
 
@@ -19,8 +18,7 @@ static bool find_span(struct content *content, const struct plan *plan, struct s
     if (known(first) && first < known_or(plan->window.end, INT64_MAX))
         content->span = (struct window){known_or(plan->window.start, first),
                                         known_or(plan->window.end, last + 1)};
-    int64_t days =
-        known(content->span.start) ? (MIN(content->span.end, last) - first) / DAY_SECONDS : 0;
+    int64_t days = known(content->span.start) ? (MIN(content->span.end, last) - first) / DAY : 0;
     content->period = days <= MOST_DAYS ? BY_DAY : days / 7 <= MOST_WEEKS ? BY_WEEK : BY_MONTH;
     return true;
 }

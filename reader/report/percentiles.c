@@ -1,5 +1,6 @@
 /* Exact percentiles, by nearest rank. */
 #include "common/formulas.h"
+#include "reader/distribution.h"
 #include "reader/report/details.h"
 
 /* The runs are read again for the metrics that do not fit in this at once. */
@@ -75,8 +76,7 @@ static double nth_smallest(double *values, int64_t count, int64_t n)
 static void pick(double *values, int64_t count, double *percentiles)
 {
     for (int i = 0; count > 0 && i < PERCENTILE_COUNT; i++)
-        percentiles[i] =
-            nth_smallest(values, count, (int64_t)ceil(SHARES[i] * (double)count - 1e-9) - 1);
+        percentiles[i] = nth_smallest(values, count, nearest_rank(SHARES[i], count));
 }
 
 /* Moves the known values to the front, group by group, which leaves the total's together too. */
