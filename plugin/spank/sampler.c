@@ -115,6 +115,7 @@ static double cpu_seconds(void)
 
 static void *run(__attribute__((unused)) void *unused)
 {
+    pthread_setname_np(pthread_self(), "jobeff-sampler");
     const struct schedule *schedule = &sampler.schedule;
     double due = schedule_next(schedule, schedule->start);
     while (!schedule_wait(schedule, due, sampler.worker.stop, sampler.readings)) {
