@@ -1,6 +1,7 @@
 """What a live process has used."""
 
 import time
+from fnmatch import fnmatch
 from pathlib import Path
 
 
@@ -11,3 +12,10 @@ def cpu_seconds(pid: int) -> float:
 
 def peak_rss_mib(pid: int) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+def thread_cpu_seconds(pid: int, pattern: str) -> float:
+    """Of the threads whose names match a shell pattern."""
+    return sum(int((thread / "schedstat").read_text().split()[0]) / 1e9
+               for thread in Path(f"/proc/{pid}/task").iterdir()
+               if fnmatch((thread / "comm").read_text().rstrip("\n"), pattern))
