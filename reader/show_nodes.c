@@ -29,7 +29,13 @@ static const struct field *const gpu_columns[] = {GPU_COLUMNS(X)};
 #undef X
 /* clang-format on */
 
+struct node {
+    struct node_use use;
+    struct node_rates rates;
+};
+
 struct survey {
+    GArray *all; /* of struct node */
     const struct record *run;
     double idle_gpu_below;
     double start, step, busiest_cores;
@@ -50,6 +56,7 @@ static bool gpu_is_idle(const struct survey *survey, const struct gpu_use *gpu)
 static void survey_node(const struct node_use *use, const struct node_rates *rates, void *context)
 {
     struct survey *survey = context;
+    g_array_append_vals(survey->all, &(struct node){*use, *rates}, 1);
     survey->start = fmin(survey->start, rates->start);
     survey->step = fmax(survey->step, rates->step);
     survey->busiest_cores = fmax(survey->busiest_cores, use->cpu_peak_cores);
@@ -105,13 +112,21 @@ static void add_gpus(const struct node_use *use, G_GNUC_UNUSED const struct node
     }
 }
 
+static void each_node(struct survey *survey, node_visitor_f visit)
+{
+    for (guint i = 0; i < survey->all->len; i++) {
+        const struct node *node = &g_array_index(survey->all, struct node, i);
+        visit(&node->use, &node->rates, survey);
+    }
+}
+
 static void print_table(struct survey *survey, const struct field *const *columns, size_t count,
                         node_visitor_f add_rows, int rows)
 {
     putchar('\n');
     survey->table = table_create(columns, count, true);
     survey->rows = 0;
-    per_node_read(survey->run->per_node, add_rows, survey);
+    each_node(survey, add_rows);
     table_finish(g_steal_pointer(&survey->table));
     if (rows > MOST_ROWS)
         print_line("and %d more: see jobeff list --json -o per_node -j %s", rows - MOST_ROWS,
@@ -143,7 +158,8 @@ static void print_sparklines(const struct survey *survey)
 
 void show_nodes(const struct record *run, double idle_gpu_below)
 {
-    struct survey survey = {run, idle_gpu_below, .start = INFINITY, .step = 1};
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct node));
+    struct survey survey = {all, run, idle_gpu_below, .start = INFINITY, .step = 1};
     per_node_read(run->per_node, survey_node, &survey);
     for (int series = 0; series < SERIES_COUNT; series++)
         survey.totals[series] = sparkline_begin(survey.start, survey.step);
@@ -155,7 +171,7 @@ void show_nodes(const struct record *run, double idle_gpu_below)
         if (survey.idle_nodes > 0)
             print_line("%d of %d nodes idle", survey.idle_nodes, survey.nodes);
     } else {
-        per_node_read(run->per_node, add_node, &survey);
+        each_node(&survey, add_node);
     }
     if (survey.gpus > 0)
         print_table(&survey, gpu_columns, G_N_ELEMENTS(gpu_columns), add_gpus, survey.gpus);

@@ -95,14 +95,14 @@ static void sample(void)
 static void outlast_other_steps(void)
 {
     const struct schedule *schedule = &sampler.schedule;
-    double began = schedule_now(schedule);
-    for (double waited = 0; waited < slurm_conf.kill_wait && census_take(&sampler.cgroup).tasks > 0;
-         waited = schedule_now(schedule) - began) {
+    double began = schedule_now(schedule), waited = 0;
+    while (waited < slurm_conf.kill_wait && census_take(&sampler.cgroup).tasks > 0) {
         if (waited >= 1)
             sample();
         double pause = fmin(1, fmax(FIRST_LINGER_SECONDS, waited / 4));
         schedule_wait(schedule, began + waited + pause, -1, sampler.readings);
         take_step_readings();
+        waited = schedule_now(schedule) - began;
     }
 }
 
