@@ -30,6 +30,13 @@ int64_t node_feed_patience(const struct node_feed *feed, const struct record *re
 bool node_feed_merge(struct node_feed *feed, struct store *store, const struct run *run,
                      struct record *record, GError **error);
 
+/* Whether the store has summaries of the job that no record has used. */
+bool node_feed_holds(const struct node_feed *feed, struct store *store, int64_t job_id, bool *holds,
+                     GError **error);
+
+/* Drops a run's summaries, with the open transaction. */
+bool node_feed_discard(struct store *store, const struct run *run, GError **error);
+
 /* For a run that is recorded without them: remembers which nodes failed it. */
 bool node_feed_give_up(struct node_feed *feed, struct store *store, const struct run *run,
                        GError **error);

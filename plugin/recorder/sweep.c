@@ -120,7 +120,8 @@ static bool check_run(const struct run *run, void *context, GError **error)
     if (!store_find(listing->store, job, &stored, error))
         return false;
     if (stored_run_is_done(&stored))
-        return true;
+        return stored.origin == ORIGIN_NODES ||
+               waiting_add_if_amendable(listing->sweep->waiting, listing->store, job, error);
     if (is_array_range(job))
         return waiting_record(listing->sweep->waiting, listing->store, run, error);
     waiting_add(listing->sweep->waiting,

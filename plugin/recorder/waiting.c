@@ -113,6 +113,20 @@ void waiting_heard_from_node(struct waiting *waiting, uint32_t job_id)
     set_due(wait, MIN(wait->due, g_get_monotonic_time() + SHORTEST_DELAY));
 }
 
+bool waiting_add_if_amendable(struct waiting *waiting, struct store *store,
+                              const struct record *job, GError **error)
+{
+    bool amendable;
+    if (!node_feed_holds(waiting->nodes, store, job->job_id, &amendable, error))
+        return false;
+    if (amendable) {
+        waiting_add(waiting, slurmdbd_selector(job->job_id, job->array_job_id, job->array_task_id),
+                    job->end_time, true);
+        waiting_heard_from_node(waiting, (uint32_t)job->job_id);
+    }
+    return true;
+}
+
 size_t waiting_count(const struct waiting *waiting)
 {
     return g_hash_table_size(waiting->by_id);
@@ -203,8 +217,10 @@ static bool consider(const struct run *run, void *context, GError **error)
     bool is_ours = run->job.end_time >= fetch->recording_since;
     if (!is_ours || stored_run_is_done(&stored)) {
         wait->seen.already_done |= run->job.end_time >= wait->last_end - END_TIME_SLACK;
-        if (!is_ours || !wait->has_summary || stored.origin == ORIGIN_NODES)
+        if (!is_ours || !wait->has_summary)
             return true;
+        if (stored.origin == ORIGIN_NODES) /* a node that missed its receipt has sent it again */
+            return node_feed_discard(fetch->store, run, error);
     }
     if (run->unsettled && !stored.logged && waiting->patience.seconds < wait->deadline) {
         wait->seen.unsettled = true;

@@ -16,6 +16,11 @@ void waiting_add(struct waiting *waiting, struct job_selector job, int64_t end_t
 /* A node has sent a summary of the job, which may be waiting for it or want amending. */
 void waiting_heard_from_node(struct waiting *waiting, uint32_t job_id);
 
+/* For a run that has its record: a recorder may have acknowledged a summary, and died before it
+ * amended that. */
+bool waiting_add_if_amendable(struct waiting *waiting, struct store *store,
+                              const struct record *job, GError **error);
+
 size_t waiting_count(const struct waiting *waiting);
 
 /* The earliest end time of a run that has no record yet; INT64_MAX if there is none. */
