@@ -55,12 +55,9 @@ static bool read_line(int connection, char line[LONGEST_RECEIPT], GError **error
     return true;
 }
 
-/* Signed only now, since a credential expires in minutes and a summary can wait for days. */
-static bool exchange(int connection, const char *summary, uid_t slurm_user, GError **error)
+static bool exchange(int connection, const char *sealed, const char *summary, uid_t slurm_user,
+                     GError **error)
 {
-    g_autofree char *sealed = signing_seal(summary, slurm_user, error);
-    if (!sealed)
-        return false;
     if (send(connection, sealed, strlen(sealed), MSG_NOSIGNAL) != (ssize_t)strlen(sealed))
         return fail_errno(error, "cannot send");
     char line[LONGEST_RECEIPT];
@@ -77,9 +74,14 @@ static bool send_to_any(const struct destination *destination, const char *summa
     g_autoptr(GString) causes = g_string_new(NULL);
     for (char **host = destination->hosts; *host; host++) {
         g_autoptr(GError) cause = NULL;
+        /* Signed only now, since a credential expires in minutes and a summary can wait for days;
+         * but before connecting, since a crowded recorder hangs up on a silent peer. */
+        g_autofree char *sealed = signing_seal(summary, destination->slurm_user, error);
+        if (!sealed)
+            return false;
         int connection = connect_to(*host, destination->port, &cause);
         if (connection >= 0) {
-            exchange(connection, summary, destination->slurm_user, &cause);
+            exchange(connection, sealed, summary, destination->slurm_user, &cause);
             close(connection);
         }
         if (!cause)
@@ -104,9 +106,12 @@ bool deliver(const struct destination *destination, const char *path, GError **e
     return whole || fail(error, "%s was damaged, and is dropped", path);
 }
 
-bool spool_check(const char *spool, GError **error)
+bool spool_enter(const char *spool, GError **error)
 {
     int directory = spool_open(spool);
-    return directory >= 0 ? close(directory) == 0
-                          : fail(error, "cannot use %s: %s", spool, spool_failure(errno));
+    bool entered = (directory >= 0 && fchdir(directory) == 0) ||
+                   fail(error, "cannot use %s: %s", spool, spool_failure(errno));
+    if (directory >= 0)
+        close(directory);
+    return entered;
 }

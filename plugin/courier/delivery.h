@@ -14,5 +14,6 @@ struct destination {
 /* Removes the file only on the recorder's signed receipt, or if it is no summary. */
 bool deliver(const struct destination *destination, const char *path, GError **error);
 
-/* Fails if anyone else could have written what is in it. */
-bool spool_check(const char *spool, GError **error);
+/* Makes it the working directory, so that nobody can swap it for another once it is checked. Fails
+ * if anyone else could have written what is in it. */
+bool spool_enter(const char *spool, GError **error);

@@ -7,12 +7,11 @@
 static bool deliver_named(const struct destination *destination, const char *spool, char **names,
                           GError **error)
 {
-    if (!spool_check(spool, error))
+    if (!spool_enter(spool, error))
         return false;
     for (; *names; names++) {
         g_autofree char *name = g_path_get_basename(*names);
-        g_autofree char *path = g_build_filename(spool, name, NULL);
-        if (!deliver(destination, path, error))
+        if (!deliver(destination, name, error))
             return false;
     }
     return true;

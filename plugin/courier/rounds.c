@@ -39,16 +39,15 @@ static bool slurmd_lives_after(int milliseconds)
 
 static bool make_round(const struct destination *destination, const char *spool, GError **error)
 {
-    if (!spool_check(spool, error))
+    if (!spool_enter(spool, error))
         return false;
-    g_autoptr(GDir) listing = g_dir_open(spool, 0, error);
+    g_autoptr(GDir) listing = g_dir_open(".", 0, error);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(spool, name, NULL);
-        if (is_stale(path))
-            unlink(path);
+        if (is_stale(name))
+            unlink(name);
         else if (g_str_has_suffix(name, SUFFIX_SUMMARY))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
+            g_ptr_array_add(paths, g_strdup(name));
     }
     /* From anywhere, so that one that is always refused does not hold up the rest. */
     guint first = g_random_int();
