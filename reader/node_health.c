@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define LATEST_RUNS 100
+#define BAD_PORT (-1)
 
 /* A refusal older than this is not taken for the cause. */
 #define RECENT_SECONDS HOUR
@@ -35,6 +36,18 @@ bool node_health_count(struct health *health, struct store *store, GError **erro
     return counted;
 }
 
+/* As the plugin reads its line: the last port= counts. */
+static int64_t port_on_line(const char *line)
+{
+    g_auto(GStrv) words = g_strsplit_set(line, " \t", -1);
+    int64_t port = BAD_PORT;
+    for (char **word = words; *word; word++)
+        if (g_str_has_prefix(*word, "port=") &&
+            !g_ascii_string_to_signed(*word + strlen("port="), 10, 1, 65535, &port, NULL))
+            port = BAD_PORT;
+    return port;
+}
+
 /* The port in this machine's plugstack.conf; 0 if the plugin is not there. */
 static int64_t plugstack_port(void)
 {
@@ -46,10 +59,9 @@ static int64_t plugstack_port(void)
     glob(pattern, GLOB_BRACE, NULL, &paths);
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         g_auto(GStrv) lines = conf_read_lines(paths.gl_pathv[i], NULL);
-        for (char **line = lines; lines && *line; line++) {
-            const char *setting = strstr(*line, "spank_jobeff") ? strstr(*line, "port=") : NULL;
-            port = setting ? g_ascii_strtoll(setting + strlen("port="), NULL, 10) : port;
-        }
+        for (char **line = lines; lines && *line; line++)
+            if (strstr(*line, "spank_jobeff"))
+                port = port_on_line(*line);
     }
     globfree(&paths);
     return port;
@@ -68,13 +80,19 @@ static bool examine_set_up(struct health *health, const struct settings *setting
     int port;
     if (!settings_node_port(settings, g_hash_table_lookup(conf, "jobcomptype"),
                             g_hash_table_lookup(conf, "jobcompparams"), &port, &error))
-        health_add_problem(health, false, "correct it, then run scontrol reconfigure", "%s",
+        health_add_problem(health, false, "correct it, then restart slurmctld", "%s",
                            error->message);
+    else if (nodes_port == BAD_PORT)
+        health_add_problem(health, false, "give it the port= of JobCompParams, then restart slurmd",
+                           "plugstack.conf gives spank_jobeff.so no valid port");
     else if (nodes_port && nodes_port != port)
         health_add_problem(
             health, false,
             "give the same port= in JobCompParams and in plugstack.conf, then restart slurmctld",
             "nodes send to port %" PRId64 ", where the recorder does not listen", nodes_port);
+    else if (port && health->recorder_running && port != health->heartbeat.nodes.port)
+        health_add_problem(health, false, "restart slurmctld, or a recorder that runs by itself",
+                           "the recorder started without port %d, and does not listen there", port);
     if (port && !contained && g_hash_table_size(conf) > 0)
         health_add_problem(health, false, "set PrologFlags=Contain",
                            "nodes measure nothing, since jobs have no extern step");
@@ -99,13 +117,17 @@ void node_health_examine(struct health *health, const struct settings *settings)
                      "their syslog; a firewall may block the port"
                    : "install spank_jobeff.so on the nodes, and name it in their plugstack.conf";
     bool refused = time(NULL) - report->refusal_time < RECENT_SECONDS;
-    if (explained || *report->deafness || refused)
+    /* Anyone can cause a refusal, so one must not hide the other advice. */
+    if (explained || *report->deafness)
         fix = "mend what is said above; nodes send again what they have measured";
     if (refused)
-        health_add_problem(health, false,
-                           "nodes and controller need munged with one key, and clocks that agree",
-                           "at %s a summary was refused, %s", human_time(report->refusal_time).text,
-                           report->refusal);
+        health_add_problem(
+            health, false,
+            strstr(report->refusal, "MUNGE: ")
+                ? "nodes and controller need munged with one key, and clocks that agree"
+                : "if a node sent it, give that the controller's SlurmdUser and version of jobeff",
+            "at %s a summary was refused, %s", human_time(report->refusal_time).text,
+            report->refusal);
     health_add_problem(
         health, false, fix, "nodes did not report on %" PRId64 " of the last %" PRId64 " runs%s%s",
         health->runs_without_nodes, health->runs_without_nodes + health->runs_from_nodes,
