@@ -17,6 +17,7 @@ static void count_process(struct census *census, long pid)
 {
     char name[40], status[8192];
     snprintf(name, sizeof name, "/proc/%ld/status", pid);
+    census->visits++;
     if (!file_read(AT_FDCWD, name, status, sizeof status))
         return;
     double mapped = 1024 * keyed_number(status, "RssFile:");
@@ -47,6 +48,7 @@ static void count_tree(struct census *census, int parent, const char *name, int 
             close(directory);
         return;
     }
+    census->visits++;
     count_members(census, directory);
     for (const struct dirent *entry; depth < DEEPEST && (entry = readdir(listing));) {
         bool is_slurmstepd = depth == 0 && strcmp(entry->d_name, "slurm") == 0;
@@ -68,7 +70,7 @@ struct census census_take(const struct job_cgroup *cgroup)
 {
     DIR *listing = cgroup_list(cgroup, "freezer");
     if (!listing)
-        return (struct census){NAN, NAN, NAN};
+        return (struct census){NAN, NAN, NAN, 0};
     struct census census = {0};
     for (const char *step; (step = cgroup_next_step(listing));)
         count_step(&census, dirfd(listing), step);

@@ -7,6 +7,7 @@ struct census {
     double tasks;        /* processes and threads */
     double largest_peak; /* of one process's resident memory, less the files that it maps */
     double most_mapped;  /* of files, by one process */
+    double visits;       /* to processes and directories: what the count cost */
 };
 
 /* Its cost grows with the number of processes. */

@@ -23,6 +23,8 @@
 /* A job with many processes has them counted less often than it is sampled, to stay within this. */
 #define CENSUS_ALLOWANCE_SECONDS 0.02
 #define CENSUS_SHARE_OF_CORE 0.00003
+/* Not timed, or one slow count would put off the next for minutes. */
+#define CENSUS_SECONDS_PER_VISIT 20e-6
 
 static struct sampler {
     const struct job *job;
@@ -65,9 +67,9 @@ static void take_census(double age)
 {
     if (sampler.census_cost > CENSUS_ALLOWANCE_SECONDS + CENSUS_SHARE_OF_CORE * age)
         return;
-    sampler.census_cost -= clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-    tally_census(&sampler.tally, census_take(&sampler.cgroup));
-    sampler.census_cost += clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    struct census census = census_take(&sampler.cgroup);
+    tally_census(&sampler.tally, census);
+    sampler.census_cost += CENSUS_SECONDS_PER_VISIT * census.visits;
 }
 
 static void look_for_gpus(void)
