@@ -135,6 +135,15 @@ static double swap_of(const struct job_cgroup *cgroup, int job, const char *stat
     return isnan(peak) ? file_number(job, "memory.swap.current") : peak;
 }
 
+/* Cached files with shared memory, and the kernel's own; v2 gives the latter from Linux 5.18. */
+static double cache_and_kernel(const struct job_cgroup *cgroup, int job, const char *statistics)
+{
+    if (cgroup->v2)
+        return keyed_number(statistics, "file ") + keyed_number(statistics, "kernel ");
+    return keyed_number(statistics, "total_cache ") +
+           file_number(job, "memory.kmem.usage_in_bytes");
+}
+
 struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_step_limit)
 {
     const struct names *names = &NAMES[cgroup->v2];
@@ -149,7 +158,9 @@ struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_s
         reading.mark = mark;
         double shared = keyed_number(statistics, names->shared);
         reading.needed = keyed_number(statistics, names->anonymous) + shared;
-        reading.reclaimable = fmax(0, file_number(job, names->usage) - reading.needed);
+        /* Pages that are being freed stay charged for a moment, and are no cache. */
+        reading.reclaimable = fmax(0, fmin(file_number(job, names->usage) - reading.needed,
+                                           cache_and_kernel(cgroup, job, statistics) - shared));
         reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
         reading.swap = swap_of(cgroup, job, statistics);
         reading.near_limit = mark >= NEAR_LIMIT * file_number(job, names->limit) ||
