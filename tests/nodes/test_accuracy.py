@@ -78,8 +78,9 @@ MEMORY_JOBS = {
 }
 SAMPLED_JOBS = {
     "busy for a fifth": Job("exec load sleep 2 busy 3 sleep 10 tally"),
-    "nodes busy in turn": Job(on_each_node("sleep 5 busy 3", "sleep 10 busy 3 sleep 1"),
-                              "--nodes=2 --mem=200M"),
+    "nodes busy in turn": Job(
+        on_each_node(f"sleep 5 busy 3 sleep {PHASE}", f"sleep 10 busy 3 sleep {PHASE}"),
+        "--nodes=2 --mem=200M"),
     "phases": Job(f"exec load hold 40 sleep {PHASE} hold 200 sleep {2 * PHASE} hold 80"
                   f" sleep {2 * PHASE} tally", "--mem=500M"),
     "many tasks": Job(f"for i in $(seq 10); do sleep {2 * PHASE} & done;"
