@@ -206,6 +206,12 @@ static inline bool has_state(const struct record *record, const char *state)
     return g_strcmp0(record->state, state) == 0;
 }
 
+static inline bool may_run_again(const struct record *run)
+{
+    return has_state(run, "REQUEUED") || has_state(run, "PREEMPTED") ||
+           has_state(run, "NODE_FAIL") || has_state(run, "RESIZING");
+}
+
 static inline bool is_from_nodes(const struct record *record)
 {
     return g_strcmp0(record->usage_source, USAGE_FROM_NODES) == 0;

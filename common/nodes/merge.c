@@ -11,12 +11,13 @@ bool summary_has_usage(const struct summary *summary)
     return !isnan(summary->use.cpu_seconds) || !isnan(summary->use.memory_peak_bytes);
 }
 
-/* Slurm cuts times to whole seconds, and starts a requeued job two or more later. */
+/* Slurm cuts times to whole seconds. A job that is requeued and hurried on can start again within
+ * the second in which it ended. */
 struct span run_start_window(const struct run *run)
 {
     return (struct span){(double)run->job.start_time -
                              (run->follows_earlier_run ? 1 : MOST_CLOCK_LAG_SECONDS),
-                         (double)run->job.end_time + 2};
+                         (double)run->job.end_time + (may_run_again(&run->job) ? 0 : 2)};
 }
 
 static void replace_integer(int64_t *field, double value)

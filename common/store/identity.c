@@ -115,12 +115,6 @@ static bool look(struct store *store, const char *sql, struct job_id id,
     return done;
 }
 
-static bool may_run_again(const struct record *run)
-{
-    return has_state(run, "REQUEUED") || has_state(run, "PREEMPTED") ||
-           has_state(run, "NODE_FAIL") || has_state(run, "RESIZING");
-}
-
 /* Sets the two times that differ, if the runs are alike but for a zone's offset. */
 static bool are_twins(const struct record *a, const struct record *b, int64_t times[2])
 {

@@ -79,16 +79,17 @@ const struct group_numbers *rollup_groups_of(struct store *store, int cube,
     if (found)
         return found;
     g_autofree char *name = g_strdup(groups->name->str);
-    g_autofree struct group_numbers *numbers = g_new0(struct group_numbers, 1);
-    if (!find_or_add(store, cube, record, name, &numbers->in[cube], error))
+    struct group_numbers numbers = {0};
+    if (!find_or_add(store, cube, record, name, &numbers.in[cube], error))
         return NULL;
     for (int summed = FIRST_SUMMED_CUBE; cube == OWNER_CUBE && summed < CUBE_COUNT; summed++) {
         if (!(found = rollup_groups_of(store, summed, record, error)))
             return NULL;
-        numbers->in[summed] = found->in[summed];
+        numbers.in[summed] = found->in[summed];
     }
-    g_hash_table_insert(groups->by_name, g_steal_pointer(&name), numbers);
-    return g_steal_pointer(&numbers);
+    void *kept = g_memdup2(&numbers, sizeof numbers);
+    g_hash_table_insert(groups->by_name, g_steal_pointer(&name), kept);
+    return kept;
 }
 
 bool rollup_groups_scan(struct store *store, int cube, const struct query *query,

@@ -174,7 +174,12 @@ static bool sum_row(int64_t key, const uint8_t *packed, size_t length, void *con
     const struct group_numbers *groups =
         g_hash_table_lookup(summing->groups, GINT_TO_POINTER(rollup_group(key)));
     struct totals totals = {0};
-    if (!rollup_unpack(summing->store, packed, groups ? length : 0, &totals, 1, error))
+    if (!groups)
+        return fail_as(
+            error, ERROR_STORE_UNUSABLE,
+            "%s is damaged (a rollup has no group) and is left untouched: restore a backup",
+            summing->store->path);
+    if (!rollup_unpack(summing->store, packed, length, &totals, 1, error))
         return false;
     int64_t width = BUCKET_SECONDS[CUBES[OWNER_CUBE].finest_level];
     count_in_summed_cubes(summing->store, groups,

@@ -92,20 +92,11 @@ int64_t node_feed_patience(const struct node_feed *feed, const struct record *re
     return *report.deafness ? 0 : seconds * G_TIME_SPAN_SECOND;
 }
 
-/* A job that is requeued and hurried on can start again within the second in which it ended. */
-static struct span start_window(const struct run *run)
-{
-    struct span window = run_start_window(run);
-    if (has_state(&run->job, "REQUEUED") || has_state(&run->job, "PREEMPTED") ||
-        has_state(&run->job, "NODE_FAIL"))
-        window.to = (double)run->job.end_time;
-    return window;
-}
-
 /* In the order of the run's nodes. A node that sent nothing gets a summary with no job. */
 static GArray *load_summaries(struct store *store, const struct run *run, GError **error)
 {
-    g_autoptr(GHashTable) texts = store_summaries(store, run->job.job_id, start_window(run), error);
+    g_autoptr(GHashTable) texts =
+        store_summaries(store, run->job.job_id, run_start_window(run), error);
     if (!texts)
         return NULL;
     g_auto(GStrv) nodes = hostlist_expand(run->job.node_list);
@@ -134,7 +125,7 @@ bool node_feed_merge(struct node_feed *feed, struct store *store, const struct r
 {
     /* Counted first, since a large job is asked about many times while its nodes report. */
     int64_t count;
-    if (!store_count_summaries(store, record->job_id, start_window(run), &count, error))
+    if (!store_count_summaries(store, record->job_id, run_start_window(run), &count, error))
         return false;
     g_autoptr(GArray) summaries = count >= record->nodes ? load_summaries(store, run, error) : NULL;
     if (!summaries || !are_complete(summaries)) {
@@ -159,7 +150,7 @@ bool node_feed_holds(const struct node_feed *feed, struct store *store, int64_t 
 bool node_feed_discard(struct store *store, const struct run *run, GError **error)
 {
     return store_begin(store, error) &&
-           store_drop_summaries(store, run->job.job_id, start_window(run), error);
+           store_drop_summaries(store, run->job.job_id, run_start_window(run), error);
 }
 
 bool node_feed_give_up(struct node_feed *feed, struct store *store, const struct run *run,

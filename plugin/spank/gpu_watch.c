@@ -71,7 +71,7 @@ static void sample(struct nvml *nvml, void *const *devices)
 
 static void *run(__attribute__((unused)) void *unused)
 {
-    struct gpu_use found[MOST_GPUS];
+    struct gpu_use found[MOST_GPUS] = {0};
     void *devices[MOST_GPUS] = {NULL};
     struct nvml *nvml = nvml_open(watch.library);
     for (int i = 0; i < watch.count; i++)
