@@ -179,8 +179,12 @@ def test_mig_unsupported_and_shared_gpus_are_unknown(cluster: Cluster) -> None:
     set_gpu("n1", 0, pids=os.getpid())
     set_gpu("n1", 1, utilization=None, used_mib=None)
     set_gpu("n1", 2, mig=1)
-    job = finish(cluster, submit(cluster, "sleep 2", "--nodelist=n1 --gres=gpu:3"))
-    assert_unknown(job, "n1", {0: "shared", 1: "unsupported", 2: "mig"})
+    # One type to a job: of a mix, Slurm 26.05 names only the last type's GPUs to the prolog.
+    numbers = [submit(cluster, "sleep 2", f"--nodelist=n1 --gres=gpu:{held}")
+               for held in ("a100:2", "v100:1")]
+    job, split = (finish(cluster, number) for number in numbers)
+    assert_unknown(job, "n1", {0: "shared", 1: "unsupported"})
+    assert_unknown(split, "n1", {2: "mig"})
     assert "GPUs idle" not in run("jobeff", "show", job.record["id"]).stdout
     findings = {row["finding"] for row in ask("advise", job.record["id"])}
     assert not [finding for finding in findings if "gpu" in finding]
