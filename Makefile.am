@@ -117,6 +117,7 @@ plugin_spank_spank_jobeff_so_SOURCES = \
 	plugin/spank/cpuacct.c plugin/spank/cpuacct.h \
 	plugin/spank/dispatch.c plugin/spank/dispatch.h \
 	plugin/spank/files.c plugin/spank/files.h \
+	plugin/spank/gpu_set.h \
 	plugin/spank/gpu_watch.c plugin/spank/gpu_watch.h \
 	plugin/spank/job.c plugin/spank/job.h \
 	plugin/spank/ledger.c plugin/spank/ledger.h \

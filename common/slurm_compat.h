@@ -42,13 +42,6 @@ typedef struct hostlist slurm_hostlist;
 /* Until 25.05 the extern step runs a sleep, which is not the job's. */
 #define SLURM_EXTERN_STEP_PROCESSES (SLURM_AT_LEAST(25, 5, 0) ? 0 : 1)
 
-/* With PrologFlags=RunInJob, Slurm calls no SPANK plugin's prolog. */
-#ifdef PROLOG_FLAG_RUN_IN_JOB
-#define SLURM_SKIPS_SPANK_PROLOG (slurm_conf.prolog_flags & PROLOG_FLAG_RUN_IN_JOB)
-#else
-#define SLURM_SKIPS_SPANK_PROLOG 0
-#endif
-
 extern slurm_conf_t slurm_conf;
 extern void slurm_free_stats_response_msg(stats_info_response_msg_t *message);
 extern time_t slurm_parse_time(const char *text, int in_the_past);

@@ -4,7 +4,6 @@
 #include "plugin/spank/worker.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define STOP_LIMIT_MS 100
 
@@ -17,10 +16,10 @@ static struct watch {
     const struct schedule *schedule;
     struct worker worker;
     bool running;
-    int count;
 
     pthread_mutex_t lock; /* over the rest, and never held across a call to NVML */
-    struct gpu_use gpus[MOST_GPUS];
+    gpu_set held;
+    struct gpu_use gpus[MOST_GPUS]; /* by index */
     struct history {
         double last, busy_seconds, seconds; /* the last two over the time that it answered */
     } histories[MOST_GPUS];
@@ -52,61 +51,76 @@ static void take(int index, struct span span, struct gpu_reading reading)
     watch.histories[index].last = reading.utilization;
 }
 
-static void sample(struct nvml *nvml, void *const *devices)
+static void sample(struct nvml *nvml, gpu_set gpus, void *const *devices)
 {
     struct gpu_reading readings[MOST_GPUS] = {0};
-    for (int i = 0; i < watch.count; i++)
-        if (devices[i])
-            readings[i] = nvml_read(nvml, devices[i], watch.cgroup);
+    EACH_GPU (index, gpus)
+        if (devices[index])
+            readings[index] = nvml_read(nvml, devices[index], watch.cgroup);
     pthread_mutex_lock(&watch.lock);
     struct span span = {watch.sampled_until, schedule_now(watch.schedule)};
     watch.sampled_until = span.to;
     /* One sample does not speak for a long silence before it. */
     span.from = fmax(span.from, span.to - 2 * watch.schedule->interval);
-    for (int i = 0; i < watch.count; i++)
-        if (devices[i])
-            take(i, span, readings[i]);
+    EACH_GPU (index, gpus)
+        if (devices[index])
+            take(index, span, readings[index]);
     pthread_mutex_unlock(&watch.lock);
+}
+
+/* Returns the GPUs that it has now looked for. */
+static gpu_set find_devices(struct nvml *nvml, gpu_set sought, void **devices)
+{
+    pthread_mutex_lock(&watch.lock);
+    gpu_set held = watch.held;
+    pthread_mutex_unlock(&watch.lock);
+    if (held == sought)
+        return held;
+    enum gpu_gap gap = nvml ? nvml_find(nvml, held, devices) : GAP_NO_NVML;
+    pthread_mutex_lock(&watch.lock);
+    EACH_GPU (index, held)
+        if (!devices[index])
+            watch.gpus[index] = gpu_unknown(index, gap);
+    pthread_mutex_unlock(&watch.lock);
+    return held;
 }
 
 static void *run(__attribute__((unused)) void *unused)
 {
-    struct gpu_use found[MOST_GPUS] = {0};
+    const struct schedule *schedule = watch.schedule;
     void *devices[MOST_GPUS] = {NULL};
     struct nvml *nvml = nvml_open(watch.library);
-    for (int i = 0; i < watch.count; i++)
-        found[i] = gpu_unknown(watch.gpus[i].index, nvml ? GAP_UNSAMPLED : GAP_NO_NVML);
-    if (nvml)
-        nvml_find(nvml, found, watch.count, devices);
-    pthread_mutex_lock(&watch.lock);
-    for (int i = 0; i < watch.count; i++)
-        watch.gpus[i].gap = found[i].gap;
-    pthread_mutex_unlock(&watch.lock);
-
-    const struct schedule *schedule = watch.schedule;
-    while (nvml && !schedule_wait(schedule, schedule_next(schedule, schedule_now(schedule)),
-                                  watch.worker.stop, -1))
-        sample(nvml, devices);
+    gpu_set gpus = find_devices(nvml, 0, devices);
+    while (!schedule_wait(schedule, schedule_next(schedule, schedule_now(schedule)),
+                          watch.worker.stop, -1)) {
+        gpus = find_devices(nvml, gpus, devices);
+        sample(nvml, gpus, devices);
+    }
     nvml_close(nvml);
     return NULL;
 }
 
-void gpu_watch_start(const char *indexes, const char *library, const struct job_cgroup *cgroup,
-                     const struct schedule *schedule)
+void gpu_watch_prepare(const char *library, const struct job_cgroup *cgroup,
+                       const struct schedule *schedule)
 {
     watch.library = library;
     watch.cgroup = cgroup;
     watch.schedule = schedule;
     watch.timeline = timeline_begin(schedule->start, schedule->interval);
     watch.sampled_until = schedule->start;
-    for (char *end; watch.count < MOST_GPUS; indexes = end + (*end == ',')) {
-        unsigned long index = strtoul(indexes, &end, 10);
-        if (end == indexes || index >= MOST_GPUS)
-            break;
-        watch.histories[watch.count].last = NAN;
-        watch.gpus[watch.count++] = gpu_unknown((double)index, GAP_UNSAMPLED);
+}
+
+void gpu_watch_add(gpu_set gpus)
+{
+    pthread_mutex_lock(&watch.lock);
+    EACH_GPU (index, gpus & ~watch.held) {
+        watch.histories[index].last = NAN;
+        watch.gpus[index] = gpu_unknown(index, GAP_UNSAMPLED);
     }
-    watch.running = watch.count > 0 && worker_start(&watch.worker, run, NULL);
+    watch.held |= gpus;
+    pthread_mutex_unlock(&watch.lock);
+    if (gpus && !watch.running)
+        watch.running = worker_start(&watch.worker, run, NULL);
 }
 
 static struct gpu_use conclude(int index, struct span life)
@@ -126,12 +140,11 @@ static struct gpu_use conclude(int index, struct span life)
 
 void gpu_watch_finish(struct summary *summary)
 {
-    if (watch.count == 0)
+    if (!watch.held)
         return;
     pthread_mutex_lock(&watch.lock);
-    for (int i = 0; i < watch.count; i++)
-        summary->use.gpus[i] = conclude(i, summary->life);
-    summary->use.gpu_count = watch.count;
+    EACH_GPU (index, watch.held)
+        summary->use.gpus[summary->use.gpu_count++] = conclude(index, summary->life);
     summary->timelines[SERIES_GPU] = watch.timeline;
     double latest = fmax(summary->life.to, watch.sampled_until);
     pthread_mutex_unlock(&watch.lock);

@@ -38,8 +38,9 @@ int job_open_spool(const struct job *job)
     return spool;
 }
 
-void job_leave_gpus(const struct job *job, const char *indexes)
+void job_leave_gpus(const struct job *job)
 {
+    const char *indexes = getenv("SLURM_JOB_GPUS");
     int spool = job_open_spool(job);
     if (spool < 0)
         return;
@@ -49,13 +50,4 @@ void job_leave_gpus(const struct job *job, const char *indexes)
         say("JobId=%u: its GPUs are not measured: cannot write in %s: %s", job->id,
             job->arguments.spool, spool_failure(errno));
     close(spool);
-}
-
-bool job_has_left_gpus(const struct job *job)
-{
-    int spool = spool_open(job->arguments.spool);
-    bool left = spool >= 0 && faccessat(spool, job->gpus_file, F_OK, 0) == 0;
-    if (spool >= 0)
-        close(spool);
-    return left;
 }

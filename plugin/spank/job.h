@@ -21,7 +21,5 @@ bool job_identify(struct job *job, spank_t spank, int count, char **words, bool 
 /* For the caller to close; -1 after a message. */
 int job_open_spool(const struct job *job);
 
-/* The sampler's step is not told which GPUs the job holds on this node: this leaves their indexes
- * for it, or NULL for none. */
-void job_leave_gpus(const struct job *job, const char *indexes);
-bool job_has_left_gpus(const struct job *job);
+/* For the prolog, which is told the job's GPUs on this node, and leaves them for the sampler. */
+void job_leave_gpus(const struct job *job);

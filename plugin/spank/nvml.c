@@ -66,9 +66,9 @@ static bool is_split(struct nvml *nvml, void *device)
 
 /* Slurm numbers GPUs in NVML's order, but counts each MIG slice, which shifts the later ones. Where
  * the job's cgroup hides other jobs' GPUs from this process, those left are the job's. */
-void nvml_find(struct nvml *nvml, struct gpu_use *gpus, int count, void **devices)
+enum gpu_gap nvml_find(struct nvml *nvml, gpu_set held, void *devices[MOST_GPUS])
 {
-    void *all[MOST_GPUS] = {NULL}, *usable[MOST_GPUS];
+    void *all[MOST_GPUS] = {NULL}, *usable[MOST_GPUS] = {NULL};
     unsigned listed = 0;
     int usable_count = 0, first_split = MOST_GPUS;
     if (nvml->nvmlDeviceGetCount_v2(&listed) != SUCCESS)
@@ -82,14 +82,11 @@ void nvml_find(struct nvml *nvml, struct gpu_use *gpus, int count, void **device
         if (i < first_split && is_split(nvml, all[i]))
             first_split = i;
     }
-    bool only_own = usable_count == count && first_split == MOST_GPUS;
-    for (int i = 0; i < count; i++) {
-        int index = (int)gpus[i].index;
-        devices[i] = only_own ? usable[i] : index < first_split ? all[index] : NULL;
-        if (!devices[i])
-            gpus[i].gap =
-                index >= first_split && first_split < MOST_GPUS ? GAP_MIG : GAP_UNSUPPORTED;
-    }
+    bool only_own = usable_count == __builtin_popcountll(held) && first_split == MOST_GPUS;
+    int taken = 0;
+    EACH_GPU (index, held)
+        devices[index] = only_own ? usable[taken++] : index < first_split ? all[index] : NULL;
+    return first_split < MOST_GPUS ? GAP_MIG : GAP_UNSUPPORTED;
 }
 
 static bool is_shared(struct nvml *nvml, void *device, const struct job_cgroup *cgroup)

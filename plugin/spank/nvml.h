@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "common/nodes/summary.h"
 #include "plugin/spank/cgroup.h"
+#include "plugin/spank/gpu_set.h"
 
 struct nvml;
 
@@ -11,8 +11,8 @@ struct nvml;
 struct nvml *nvml_open(const char *library);
 void nvml_close(struct nvml *nvml);
 
-/* Finds the device of each GPU by Slurm's index, or sets its gap. */
-void nvml_find(struct nvml *nvml, struct gpu_use *gpus, int count, void **devices);
+/* Fills in each held GPU's device, or NULL. Returns why some have none. */
+enum gpu_gap nvml_find(struct nvml *nvml, gpu_set held, void *devices[MOST_GPUS]);
 
 /* NAN for what the device does not report. */
 struct gpu_reading {

@@ -39,7 +39,6 @@ static struct sampler {
     struct tally tally;
     struct ledger ledger;
     double census_cost;
-    bool has_gpus;
 } sampler;
 
 static void take_step_readings(void)
@@ -48,6 +47,10 @@ static void take_step_readings(void)
          read(sampler.readings, &reading, sizeof reading) == sizeof reading;) {
         if (!sampler.located)
             continue;
+        if (!*reading.step) {
+            gpu_watch_add(reading.gpus);
+            continue;
+        }
         reading.step[sizeof reading.step - 1] = '\0';
         ledger_enter(&sampler.ledger, reading.step, reading.cpu_seconds);
         tally_memory_peaks(&sampler.tally, reading.memory);
@@ -72,14 +75,13 @@ static void take_census(double age)
     sampler.census_cost += CENSUS_SECONDS_PER_VISIT * census.visits;
 }
 
-static void look_for_gpus(void)
+static void take_gpus_from_prolog(void)
 {
-    const struct job *job = sampler.job;
     char indexes[4 * MOST_GPUS];
-    if (sampler.has_gpus || !file_read(sampler.spool, job->gpus_file, indexes, sizeof indexes))
+    if (!file_read(sampler.spool, sampler.job->gpus_file, indexes, sizeof indexes))
         return;
-    sampler.has_gpus = true;
-    gpu_watch_start(indexes, job->arguments.nvml, &sampler.cgroup, &sampler.schedule);
+    unlinkat(sampler.spool, sampler.job->gpus_file, 0);
+    gpu_watch_add(gpu_set_parse(indexes));
 }
 
 static void sample(void)
@@ -89,7 +91,7 @@ static void sample(void)
     tally_cpu(&sampler.tally, now, ledger_total(&sampler.ledger));
     tally_memory(&sampler.tally, now, cgroup_memory(&sampler.cgroup, false));
     take_census(now - sampler.schedule.start);
-    look_for_gpus();
+    take_gpus_from_prolog();
 }
 
 /* Slurm 22.05 ends the extern step at SIGTERM, while the others have KillWait to write their
@@ -131,10 +133,10 @@ static void *run(__attribute__((unused)) void *unused)
             due = schedule_next(schedule, now);
     }
     if (sampler.located) {
+        take_gpus_from_prolog();
         outlast_other_steps();
         update_ledger();
         tally_memory_peaks(&sampler.tally, cgroup_memory(&sampler.cgroup, false));
-        look_for_gpus();
         tally_finish(&sampler.tally, schedule_now(schedule), cpu_seconds());
     }
     ledger_clear(&sampler.ledger);
@@ -144,7 +146,6 @@ static void *run(__attribute__((unused)) void *unused)
 static void close_files(void)
 {
     unlinkat(sampler.spool, sampler.job->readings_file, 0);
-    unlinkat(sampler.spool, sampler.job->gpus_file, 0);
     if (sampler.readings >= 0)
         close(sampler.readings);
     close(sampler.spool);
@@ -156,6 +157,7 @@ void sampler_start(const struct job *job)
     sampler.schedule = schedule_begin(job->arguments.interval_seconds);
     summary_begin(&sampler.summary, job->id, job->node, sampler.schedule.start,
                   sampler.schedule.interval);
+    gpu_watch_prepare(job->arguments.nvml, &sampler.cgroup, &sampler.schedule);
     if ((sampler.spool = job_open_spool(job)) < 0)
         return;
     unlinkat(sampler.spool, job->readings_file, 0);

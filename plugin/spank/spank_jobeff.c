@@ -4,24 +4,10 @@
 #include "plugin/spank/sampler.h"
 #include "plugin/spank/step.h"
 
-#include <stdlib.h>
-
 #define UNUSED __attribute__((unused))
 
 static struct job job;
 static enum { IDLE, IN_EXTERN_STEP, IN_OTHER_STEP } role;
-
-/* Without a prolog the first step with GPUs must do. slurmstepd has set or cleared the variable,
- * whatever the job had in it. */
-static void leave_gpus_of_step(spank_t spank, uint32_t step)
-{
-    char indexes[4 * MOST_GPUS];
-    bool has_all = step == SLURM_BATCH_SCRIPT || step == SLURM_INTERACTIVE_STEP;
-    if (!job_has_left_gpus(&job) &&
-        spank_getenv(spank, has_all ? "SLURM_JOB_GPUS" : "SLURM_STEP_GPUS", indexes,
-                     sizeof indexes) == ESPANK_SUCCESS)
-        job_leave_gpus(&job, indexes);
-}
 
 static void enter_step(spank_t spank, int count, char **words)
 {
@@ -32,8 +18,8 @@ static void enter_step(spank_t spank, int count, char **words)
     role = step == SLURM_EXTERN_CONT ? IN_EXTERN_STEP : IN_OTHER_STEP;
     if (role == IN_EXTERN_STEP)
         sampler_start(&job);
-    else if (SLURM_SKIPS_SPANK_PROLOG)
-        leave_gpus_of_step(spank, step);
+    else
+        step_began(&job, spank, step);
 }
 
 #pragma GCC visibility push(default)
@@ -52,7 +38,7 @@ int slurm_spank_init(spank_t spank, int count, char **words)
 int slurm_spank_job_prolog(spank_t spank, int count, char **words)
 {
     if (job_identify(&job, spank, count, words, false))
-        job_leave_gpus(&job, getenv("SLURM_JOB_GPUS"));
+        job_leave_gpus(&job);
     return ESPANK_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 #include "plugin/spank/step.h"
 
+#include "common/slurm_compat.h"
 #include "plugin/spank/cpuacct.h"
 #include "plugin/spank/log.h"
 
@@ -18,6 +19,31 @@ static struct {
     bool located, counts_own_cpu;
     uint32_t exited_tasks;
 } step;
+
+static void tell_sampler(const struct job *job, struct step_reading reading)
+{
+    char path[LONGEST_ARGUMENT + NAME_MAX + 1];
+    snprintf(path, sizeof path, "%s/%s", job->arguments.spool, job->readings_file);
+    /* As a reader too, this cannot get SIGPIPE. Without a sampler there is no such file. */
+    int fifo = open(path, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    if (fifo < 0)
+        return;
+    if (write(fifo, &reading, sizeof reading) < 0)
+        say("JobId=%u: a step's reading is lost: %s", job->id, strerror(errno));
+    close(fifo);
+}
+
+/* The prolog may not have said: it is not called with PrologFlags=RunInJob, and Slurm 26.05 tells
+ * it of only one type of GPU. slurmstepd has set or cleared the variable, whatever the job had in
+ * it. */
+void step_began(const struct job *job, spank_t spank, uint32_t id)
+{
+    char indexes[4 * MOST_GPUS];
+    bool has_all = id == SLURM_BATCH_SCRIPT || id == SLURM_INTERACTIVE_STEP;
+    if (spank_getenv(spank, has_all ? "SLURM_JOB_GPUS" : "SLURM_STEP_GPUS", indexes,
+                     sizeof indexes) == ESPANK_SUCCESS)
+        tell_sampler(job, (struct step_reading){.gpus = gpu_set_parse(indexes)});
+}
 
 void step_task_forked(const struct job *job, spank_t spank)
 {
@@ -52,17 +78,7 @@ void step_task_exited(const struct job *job, spank_t spank)
     if (!step.located || spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks) != ESPANK_SUCCESS ||
         ++step.exited_tasks < tasks)
         return;
-    char path[LONGEST_ARGUMENT + NAME_MAX + 1];
-    snprintf(path, sizeof path, "%s/%s", job->arguments.spool, job->readings_file);
-    /* As a reader too, this cannot get SIGPIPE. Without a sampler there is no such file. */
-    int fifo = open(path, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-    if (fifo < 0)
-        return;
-    struct step_reading reading = read_step(tasks);
-    if (write(fifo, &reading, sizeof reading) < 0)
-        say("JobId=%u: the last seconds of %s are not measured: %s", job->id, reading.step,
-            strerror(errno));
-    close(fifo);
+    tell_sampler(job, read_step(tasks));
 }
 
 void step_ended(void)

@@ -22,7 +22,7 @@ def records() -> Iterator[dict[str, Record]]:
                 "trap 'sleep 1; burn 0 200; exit' TERM; echo ready; sleep 600 & wait", "--mem=1G"),
             "short steps": cluster.submit("for i in 1 2 3 4; do srun burn 0 100 3; done",
                                           "--mem=1G"),
-            "gpus": cluster.submit("srun --gres=gpu:a100:1 sleep 2", "--gres=gpu:a100:2")}
+            "gpus": cluster.submit("srun --gres=gpu:a100:1 sleep 2", "--gres=gpu:3")}
         wait_for("the job to set its trap", lambda: cluster.output(jobs["checkpoint"]))
         run("scancel", jobs["checkpoint"])
         yield {name: cluster.wait_for_records(job)[0] for name, job in jobs.items()}
@@ -39,7 +39,7 @@ def test_the_ends_of_steps_do_not_pull_the_mean_down(records: dict[str, Record])
     assert 40 < records["short steps"]["memory_mean_bytes"] / MIB < 120
 
 
-def test_every_gpu_of_the_job_is_listed(records: dict[str, Record]) -> None:
+def test_every_gpu_of_every_type_is_listed(records: dict[str, Record]) -> None:
     (node,) = records["gpus"]["per_node"]
     assert [(gpu["index"], gpu["unknown_because"]) for gpu in node["gpus"]] == [
-        (0, "no_nvml"), (1, "no_nvml")]
+        (0, "no_nvml"), (1, "no_nvml"), (2, "no_nvml")]
