@@ -9,7 +9,7 @@ AM_CPPFLAGS = -include config.h $(SLURM_CFLAGS) \
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(SANITIZERS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
 	$(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(JSONC_CFLAGS) $(ZLIB_CFLAGS) \
-	$(MUNGE_CFLAGS) $(CUNIT_CFLAGS)
+	$(MUNGE_CFLAGS) $(LIBPQ_CFLAGS) $(CUNIT_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,--export-dynamic-symbol=slurmdbd_msg_type_2_str
 LDADD = common/libjobeff.a $(SLURM_LIBS) $(SQLITE_LIBS) $(JSONC_LIBS) $(ZLIB_LIBS) \
 	$(MUNGE_LIBS) $(GLIB_LIBS) -lm
@@ -226,41 +226,8 @@ check-local:
 	@echo "make check needs libcunit1-dev (Debian, Ubuntu) or CUnit-devel (RPM)" >&2; exit 1
 endif
 
-slurmctld_dropindir = $(systemddir)/slurmctld.service.d
-dist_slurmctld_dropin_DATA = etc/jobeff-oom.conf
-
-systemd_DATA = etc/jobeff-recorder.service
-dist_pkgdata_DATA = etc/jobeff.conf.example etc/jobeff.plugstack.conf
-noinst_DATA = etc/jobeff.logrotate
-CLEANFILES = etc/jobeff-recorder.service etc/jobeff.logrotate
-logrotate_file = $(DESTDIR)$(sysconfdir)/logrotate.d/jobeff
-
-FILL_IN = $(AM_V_GEN)$(MKDIR_P) etc && $(SED) -e 's|@sbindir[@]|$(sbindir)|' \
-	-e 's|@storedir[@]|$(storedir)|' -e 's|@slurm_user[@]|$(slurm_user)|' \
-	-e 's|@slurm_group[@]|$(slurm_group)|' $(srcdir)/$@.in >$@
-etc/jobeff-recorder.service: etc/jobeff-recorder.service.in Makefile
-	$(FILL_IN)
-etc/jobeff.logrotate: etc/jobeff.logrotate.in Makefile
-	$(FILL_IN)
-
-# jobeff is reinstalled at every Slurm upgrade, which must not undo an admin's edits.
-install-data-hook: etc/jobeff.logrotate
-	test -e "$(logrotate_file)" || install -D -m 644 etc/jobeff.logrotate "$(logrotate_file)"
-
-uninstall-local:
-	rm -f "$(logrotate_file)"
-
-# The store holds every user's jobs: it is for SlurmUser, and for its group to read.
-install-data-local:
-	@if test -d "$(DESTDIR)$(storedir)"; then :; \
-	elif test -n "$(DESTDIR)"; then install -d -m 2750 "$(DESTDIR)$(storedir)"; \
-	elif ! id "$(slurm_user)" >/dev/null || ! install -v -d -m 2750 -o "$(slurm_user)" \
-		-g "$(slurm_group)" "$(storedir)"; then \
-		echo "Create $(storedir) for SlurmUser with mode 2750, or set JobCompLoc." >&2; \
-	fi
-
-EXTRA_DIST = $(HTML_ASSETS) COPYING README.md CHANGELOG.md docs etc/jobeff-recorder.service.in \
-	etc/jobeff.logrotate.in
+include docs/man/man.am
+include etc/install.am
 
 # For scripts/lint, which gives the files.
 tidy:

@@ -31,6 +31,9 @@ PKG_CHECK_MODULES([ZLIB], [zlib], [], [JOBEFF_MISSING([zlib], [zlib1g-dev], [zli
 AC_ARG_WITH([munge],
   [AS_HELP_STRING([--with-munge], [build the SPANK plugin, which needs MUNGE [if it is found]])])
 JOBEFF_OPTIONAL([munge], [MUNGE], [munge], [libmunge-dev], [munge-devel], [the SPANK plugin])
+AC_ARG_WITH([postgres],
+  [AS_HELP_STRING([--with-postgres], [feed and read PostgreSQL, through libpq [if it is found]])])
+JOBEFF_OPTIONAL([postgres], [LIBPQ], [libpq], [libpq-dev], [libpq-devel], [PostgreSQL support])
 AS_IF([test -n "$jobeff_missing"], [AC_MSG_ERROR([these are missing:$jobeff_missing])])
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes],
