@@ -90,12 +90,14 @@ static void merge_cpu_peak(struct record *record, const struct summary *summarie
     offer_cpu_peak(record, total / fmax(span_seconds(life), 1e-3), span_seconds(life));
 }
 
-/* Accounting alone sees the last seconds of what outlives the sampler, or was adopted by the extern
- * step, so the larger figure stands. */
+/* Accounting alone sees the last seconds of what the extern step adopted. It also counts Slurm's
+ * own work in starting each task, so a slightly larger figure says nothing. */
 static void merge_cpu(struct record *record, double seconds)
 {
-    bool believable = !(record->notes & NOTE_CPU_OVER_ALLOCATION);
-    record->cpu_seconds = rounded(believable ? fmax(seconds, record->cpu_seconds) : seconds);
+    bool saw_more =
+        !(record->notes & NOTE_CPU_OVER_ALLOCATION) && record->cpu_seconds > 1.01 * seconds + 1;
+    if (!saw_more)
+        record->cpu_seconds = rounded(seconds);
     record->notes &= ~(NOTE_CPU_MAY_BE_LOW | NOTE_NODES_UNMEASURED);
 }
 

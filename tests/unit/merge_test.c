@@ -74,6 +74,15 @@ TEST(a_figure_that_one_node_lacks_stays_accountings)
     CU_ASSERT_EQUAL(record.notes, NOTE_CPU_MAY_BE_LOW | NOTE_GPU_UNMEASURED);
 }
 
+TEST(accountings_cpu_time_stands_only_when_clearly_larger)
+{
+    begin(0, 0);
+    nodes[0].use.cpu_seconds = nodes[1].use.cpu_seconds = 5.25;
+    CHECK_NEAR(merged(2, 0).cpu_seconds, 10.5);
+    nodes[0].use.cpu_seconds = nodes[1].use.cpu_seconds = 4;
+    CHECK_NEAR(merged(2, 0).cpu_seconds, 11);
+}
+
 TEST(a_share_of_a_gpu_is_not_measured_by_the_whole)
 {
     begin(0, 0);
