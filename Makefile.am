@@ -59,11 +59,14 @@ common_libjobeff_a_SOURCES = \
 	common/slurmdbd/nodes.c common/slurmdbd/nodes.h \
 	common/slurmdbd/walk.c common/slurmdbd/walk.h \
 	common/store/database.c common/store/database.h \
+	common/store/directory.c \
+	common/store/feed.c common/store/feed.h \
 	common/store/gpu_types.c common/store/gpu_types.h \
 	common/store/heartbeat.c common/store/heartbeat.h \
 	common/store/identity.c common/store/identity.h \
 	common/store/insert.c common/store/insert.h \
 	common/store/log.c common/store/log.h \
+	common/store/prune.c common/store/prune.h \
 	common/store/put.c \
 	common/store/query.c common/store/query.h \
 	common/store/rollup_groups.c common/store/rollup_groups.h \
@@ -71,9 +74,23 @@ common_libjobeff_a_SOURCES = \
 	common/store/rollup_read.c common/store/rollup_read.h \
 	common/store/rollup_rows.c common/store/rollup_rows.h \
 	common/store/rollup_write.c common/store/rollup_write.h \
+	common/store/rows.c common/store/rows.h \
 	common/store/schema.c common/store/schema.h \
+	common/store/sqlite.c common/store/sqlite.h \
 	common/store/store.c common/store/store.h \
-	common/store/summaries.c common/store/summaries.h
+	common/store/summaries.c common/store/summaries.h \
+	common/store/postgres/connection.h
+
+if HAVE_LIBPQ
+common_libjobeff_a_SOURCES += \
+	common/store/postgres/connection.c \
+	common/store/postgres/dialect.c common/store/postgres/dialect.h \
+	common/store/postgres/libpq.c common/store/postgres/libpq.h \
+	common/store/postgres/session.c common/store/postgres/session.h \
+	common/store/postgres/statement.c common/store/postgres/statement.h
+else
+common_libjobeff_a_SOURCES += common/store/postgres/absent.c
+endif
 
 # Built as a program: it needs neither libtool's .la file nor a version in its name.
 slurmplugin_PROGRAMS = plugin/jobcomp/jobcomp_jobeff.so
@@ -94,6 +111,7 @@ plugin_recorder_jobeff_recorder_SOURCES = \
 	plugin/recorder/listener.c plugin/recorder/listener.h \
 	plugin/recorder/loop.c plugin/recorder/loop.h \
 	plugin/recorder/main.c \
+	plugin/recorder/mirror.c plugin/recorder/mirror.h \
 	plugin/recorder/node_feed.c plugin/recorder/node_feed.h \
 	plugin/recorder/patience.c plugin/recorder/patience.h \
 	plugin/recorder/port.c plugin/recorder/port.h \
@@ -147,6 +165,7 @@ reader_jobeff_SOURCES = \
 	reader/commands.h \
 	reader/delimited.c reader/delimited.h \
 	reader/distribution.c reader/distribution.h \
+	reader/feed_health.c reader/feed_health.h \
 	reader/field_set.c reader/field_set.h \
 	reader/file_import.c reader/file_import.h \
 	reader/filter.c reader/filter.h \
@@ -161,6 +180,7 @@ reader_jobeff_SOURCES = \
 	reader/output.c reader/output.h \
 	reader/progress.c reader/progress.h \
 	reader/prometheus.c reader/prometheus.h \
+	reader/prune.c \
 	reader/report.c \
 	reader/show.c \
 	reader/show_array.c reader/show_array.h \

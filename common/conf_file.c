@@ -72,3 +72,10 @@ GHashTable *slurm_conf_read(void)
     read_slurm_conf(path, path, 0, values);
     return values;
 }
+
+char *slurm_conf_neighbour(const char *name)
+{
+    g_autofree char *slurm_path = slurm_conf_path();
+    g_autofree char *directory = g_path_get_dirname(slurm_path);
+    return g_build_filename(directory, name, NULL);
+}

@@ -14,6 +14,9 @@ char *conf_split_line(char *line);
 /* Free with g_free. */
 char *slurm_conf_path(void);
 
+/* The path of a file beside slurm.conf. Free with g_free. */
+char *slurm_conf_neighbour(const char *name);
+
 /* slurm.conf's values by lower-case key; empty if it cannot be read. This reads it as text, since
  * starting libslurm is slow, and fatal without a cluster. */
 GHashTable *slurm_conf_read(void);

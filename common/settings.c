@@ -13,6 +13,7 @@ static const struct setting {
     bool is_text;
     double standard, least, most;
 } known_settings[] = {{"Store", offsetof(struct settings, store), .is_text = true},
+                      {"Postgres", offsetof(struct settings, postgres), .is_text = true},
 #define X(member, key, standard, least, most) \
     {key, offsetof(struct settings, member), false, standard, least, most},
                       NUMERIC_SETTINGS(X)
@@ -40,6 +41,11 @@ static bool assign(struct settings *settings, const struct setting *setting, con
 static bool apply_line(struct settings *settings, char *line, GError **error)
 {
     const char *value = conf_split_line(line);
+    /* Not quoted, in case of a password. */
+    if (strstr(line, "://") ||
+        (value && strstr(value, "://") && g_ascii_strcasecmp(line, "Store") == 0))
+        return fail(error,
+                    "a URL goes after Postgres=, or for the reader in --store or $JOBEFF_STORE");
     if (!value || !*value)
         return fail(error, "expected Key=Value, found '%s'", line);
     for (size_t i = 0; i < G_N_ELEMENTS(known_settings); i++)
@@ -56,9 +62,7 @@ bool settings_load(struct settings *settings, GError **error)
             G_STRUCT_MEMBER(double, settings, known_settings[i].offset) =
                 known_settings[i].standard;
 
-    g_autofree char *slurm_path = slurm_conf_path();
-    g_autofree char *directory = g_path_get_dirname(slurm_path);
-    g_autofree char *path = g_build_filename(directory, "jobeff.conf", NULL);
+    g_autofree char *path = slurm_conf_neighbour("jobeff.conf");
     if (access(path, F_OK) != 0)
         return true;
     g_auto(GStrv) lines = conf_read_lines(path, error);
@@ -74,6 +78,7 @@ bool settings_load(struct settings *settings, GError **error)
 void settings_clear(struct settings *settings)
 {
     g_clear_pointer(&settings->store, g_free);
+    g_clear_pointer(&settings->postgres, g_free);
 }
 
 static bool is_ours(const char *jobcomp_type)

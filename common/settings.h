@@ -27,7 +27,7 @@
 /* clang-format on */
 
 struct settings {
-    char *store; /* NULL if not set */
+    char *store, *postgres; /* NULL if not set */
 #define X(member, key, standard, least, most) double member;
     NUMERIC_SETTINGS(X)
 #undef X

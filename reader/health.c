@@ -3,6 +3,7 @@
 #include "common/settings.h"
 #include "common/slurmdbd/walk.h"
 #include "common/store/log.h"
+#include "reader/feed_health.h"
 #include "reader/human.h"
 #include "reader/node_health.h"
 #include "reader/slurm_settings.h"
@@ -31,12 +32,19 @@ void health_add_problem(struct health *health, bool serious, const char *fix, co
 
 static bool read_store(struct health *health, GError **error)
 {
-    struct store *store = store_open(health->store, STORE_READ, error);
+    struct store *store = store_open(health->location, STORE_READ, error);
+    bool remote = store_is_remote(health->location);
+    if (store && remote) {
+        g_free(health->store);
+        health->store = g_strdup(store_name(store));
+    }
     bool read = store && store_newest_end(store, &health->newest_end, error) &&
                 store_get_mark(store, MARK_SWEPT_AT, &health->swept_at, error) &&
                 log_count_queued(store, &health->queued_lines, error) &&
                 store_count_incomplete(store, &health->incomplete_runs, error) &&
-                node_health_count(health, store, error);
+                (remote ? feed_health_of_target(health, store, error)
+                        : node_health_count(health, store, error) &&
+                              feed_health_of_source(health, store, error));
     store_close(store);
     return read;
 }
@@ -76,21 +84,9 @@ static void free_id(void *run)
     g_free(((struct missing_run *)run)->id);
 }
 
-void health_examine(struct health *health, const char *location)
+static void examine_here(struct health *health)
 {
-    *health = (struct health){
-        .store = g_strdup(location),
-        .newest_end = UNKNOWN,
-        .swept_at = UNKNOWN,
-        .queued_lines = UNKNOWN,
-        .incomplete_runs = UNKNOWN,
-        .problems = g_array_new(false, false, sizeof(struct problem)),
-        .verified = {UNKNOWN, UNKNOWN},
-        .missing = g_array_new(false, false, sizeof(struct missing_run)),
-    };
-    g_array_set_clear_func(health->problems, free_cause);
-    g_array_set_clear_func(health->missing, free_id);
-
+    const char *location = health->location;
     g_autoptr(GError) error = NULL;
     struct settings settings;
     if (!settings_load(&settings, &error))
@@ -109,6 +105,32 @@ void health_examine(struct health *health, const char *location)
     node_health_examine(health, &settings);
     settings_clear(&settings);
     slurm_settings_examine(health);
+}
+
+void health_examine(struct health *health, const char *location)
+{
+    *health = (struct health){
+        .location = location,
+        .store = g_strdup(store_is_remote(location) ? "PostgreSQL" : location),
+        .unsent_records = UNKNOWN,
+        .feeders = g_array_new(false, false, sizeof(struct feeder)),
+        .newest_end = UNKNOWN,
+        .swept_at = UNKNOWN,
+        .queued_lines = UNKNOWN,
+        .incomplete_runs = UNKNOWN,
+        .problems = g_array_new(false, false, sizeof(struct problem)),
+        .verified = {UNKNOWN, UNKNOWN},
+        .missing = g_array_new(false, false, sizeof(struct missing_run)),
+    };
+    g_array_set_clear_func(health->problems, free_cause);
+    g_array_set_clear_func(health->missing, free_id);
+
+    g_autoptr(GError) error = NULL;
+    if (!store_is_remote(location))
+        examine_here(health);
+    else if (!read_store(health, &error))
+        health_add_problem(health, true, "check the URL, ~/.pgpass and the server", "%s",
+                           error->message);
 }
 
 struct comparison {
@@ -151,7 +173,7 @@ static bool compare(struct comparison *comparison, struct window window, GError 
 
 bool health_verify(struct health *health, struct window window, GError **error)
 {
-    struct comparison comparison = {health, store_open(health->store, STORE_READ, error)};
+    struct comparison comparison = {health, store_open(health->location, STORE_READ, error)};
     bool compared = comparison.store && compare(&comparison, window, error);
     store_close(comparison.store);
     if (health->missing->len > 0)
@@ -172,6 +194,7 @@ bool health_is_good(const struct health *health)
 void health_clear(struct health *health)
 {
     g_free(health->store);
+    g_array_unref(health->feeders);
     g_array_unref(health->problems);
     g_array_unref(health->missing);
 }

@@ -17,12 +17,20 @@ struct missing_run {
     int64_t end_time;
 };
 
+struct feeder {
+    const char *cluster, *host; /* interned */
+    int64_t heard_at;
+};
+
 struct health {
-    char *store;
+    const char *location; /* may hold a password */
+    char *store;          /* does not */
     bool recorder_running;
     struct heartbeat heartbeat;
     int64_t newest_end, swept_at, queued_lines, incomplete_runs; /* UNKNOWN without a store */
     int64_t runs_from_nodes, runs_without_nodes;                 /* among the latest */
+    int64_t unsent_records; /* at most; UNKNOWN unless PostgreSQL is fed from here */
+    GArray *feeders;        /* of a store in PostgreSQL, one for each cluster */
     GArray *problems;
 
     struct window verified; /* unknown unless compared with slurmdbd */

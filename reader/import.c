@@ -43,11 +43,7 @@ bool command_import(const struct options *options, GError **error)
     struct window window;
     if (!check_usage(options, error) || !window_parse(options, &window, error))
         return false;
-    g_autofree char *location = source_location(options, error);
-    if (location && (strcmp(location, "-") == 0 || g_file_test(location, G_FILE_TEST_IS_REGULAR)))
-        return fail_as(error, ERROR_USAGE,
-                       "import needs a directory as its --store, and %s is a file", location);
-    struct store *store = location ? store_open(location, STORE_WRITE, error) : NULL;
+    struct store *store = source_open_to_write(options, true, error);
     if (!store)
         return false;
 

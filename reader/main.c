@@ -37,6 +37,8 @@ static const struct command {
     {"status", "", "Check that recording is healthy and complete", command_status,
      FOR_ALL | FOR_JSON | FOR_WINDOW | FOR_STATUS | FOR_PROMETHEUS,
      "  jobeff status --verify -S now-7days\n"},
+    {"prune", "", "Delete old records", command_prune, FOR_ALL | FOR_PRUNE,
+     "  jobeff prune --before now-730days\n"},
 };
 
 static void print_overview(FILE *stream)

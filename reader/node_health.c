@@ -51,9 +51,7 @@ static int64_t port_on_line(const char *line)
 /* The port in this machine's plugstack.conf; 0 if the plugin is not there. */
 static int64_t plugstack_port(void)
 {
-    g_autofree char *slurm_path = slurm_conf_path();
-    g_autofree char *directory = g_path_get_dirname(slurm_path);
-    g_autofree char *pattern = g_build_filename(directory, "plugstack.conf{,.d/*.conf}", NULL);
+    g_autofree char *pattern = slurm_conf_neighbour("plugstack.conf{,.d/*.conf}");
     glob_t paths = {0};
     int64_t port = 0;
     glob(pattern, GLOB_BRACE, NULL, &paths);

@@ -9,12 +9,12 @@
 enum option_group {
     FOR_ALL = 1 << 0, FOR_JSON = 1 << 1, FOR_WINDOW = 1 << 2, FOR_FILTERS = 1 << 3, FOR_CLUSTERS = 1 << 4,
     FOR_ROWS = 1 << 5, FOR_FILES = 1 << 6, FOR_IMPORT = 1 << 7, FOR_STATUS = 1 << 8,
-    FOR_REPORT = 1 << 9, FOR_PROMETHEUS = 1 << 10,
+    FOR_REPORT = 1 << 9, FOR_PROMETHEUS = 1 << 10, FOR_PRUNE = 1 << 11,
 };
 
 /* An argument that ends in ",..." is a list, and giving it again adds to the list. */
 #define OPTIONS(X) \
-    X(store, "store", 0, "STORE", FOR_ALL, "a store directory, or a log or sacct file (- for standard input)") \
+    X(store, "store", 0, "STORE", FOR_ALL, "a store directory, a postgresql:// URL, or a log or sacct file (- for standard input)") \
     X(start, "starttime", 'S', "TIME", FOR_WINDOW, "runs that ended at or after this: 2026-03-01, today, now-7days") \
     X(end, "endtime", 'E', "TIME", FOR_WINDOW, "runs that ended before this") \
     X(users, "user", 'u', "USER,...", FOR_FILTERS, "these users, by name or uid") \
@@ -49,6 +49,7 @@ enum option_group {
     X(threads_per_core, "threads-per-core", 0, "N", FOR_FILES, "CPUs per core on the nodes of a sacct file") \
     X(gatherer, "gatherer", 0, "KIND", FOR_FILES, "what measured a sacct file's jobs: cgroup, linux or none") \
     X(verify, "verify", 0, NULL, FOR_STATUS, "compare with slurmdbd, by default over the last day") \
+    X(before, "before", 0, "TIME", FOR_PRUNE, "delete the runs that ended before this: 2024-01-01, now-730days") \
     X(help, "help", 'h', NULL, FOR_ALL, "print this help")
 /* clang-format on */
 

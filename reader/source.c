@@ -1,6 +1,7 @@
 #include "reader/source.h"
 
 #include "common/settings.h"
+#include "common/store/heartbeat.h"
 #include "reader/file_import.h"
 #include "reader/human.h"
 
@@ -38,14 +39,20 @@ static bool load_files(struct source *source, const struct options *options, cha
     return loaded;
 }
 
+static void allow_database_file(char *location)
+{
+    if (!store_is_remote(location) &&
+        (g_str_has_suffix(location, "/" STORE_DATABASE) || strcmp(location, STORE_DATABASE) == 0))
+        g_strlcpy(location + strlen(location) - strlen(STORE_DATABASE), ".", 2);
+}
+
 bool source_open(struct source *source, const struct options *options, GError **error)
 {
     *source = (struct source){0};
     g_autofree char *location = source_location(options, error);
     if (!location)
         return false;
-    if (g_str_has_suffix(location, "/" STORE_DATABASE) || strcmp(location, STORE_DATABASE) == 0)
-        g_strlcpy(location + strlen(location) - strlen(STORE_DATABASE), ".", 2);
+    allow_database_file(location);
     bool exists = access(location, F_OK) == 0;
     if (strcmp(location, "-") == 0 || (exists && !g_file_test(location, G_FILE_TEST_IS_DIR)))
         return load_files(source, options, &location, 1, error);
@@ -63,6 +70,39 @@ bool source_open(struct source *source, const struct options *options, GError **
                        "to choose a cluster, use -M");
     return (source->store = store_open(location, STORE_READ, error)) &&
            store_hold_still(source->store, error);
+}
+
+/* An older recorder would go on writing its own format into a store that had been migrated. */
+static bool check_writable(const char *location, bool may_create, GError **error)
+{
+    g_autoptr(GError) unread = NULL;
+    struct store *store = store_open(location, STORE_READ, &unread);
+    bool would_migrate = store && !store_is_up_to_date(store);
+    store_close(store);
+    if (unread && !may_create) {
+        g_propagate_error(error, g_steal_pointer(&unread));
+        return false;
+    }
+    return !would_migrate || !heartbeat_read(location, &(struct heartbeat){0}) ||
+           fail(error,
+                "an older jobeff is still recording to %s: restart slurmctld, or jobeff-recorder, "
+                "first",
+                location);
+}
+
+struct store *source_open_to_write(const struct options *options, bool may_create, GError **error)
+{
+    g_autofree char *location = source_location(options, error);
+    if (!location)
+        return NULL;
+    allow_database_file(location);
+    if (strcmp(location, "-") == 0 || g_file_test(location, G_FILE_TEST_IS_REGULAR)) {
+        fail_as(error, ERROR_USAGE,
+                "this needs a directory or a URL as its --store, and %s is a file", location);
+        return NULL;
+    }
+    return check_writable(location, may_create, error) ? store_open(location, STORE_WRITE, error)
+                                                       : NULL;
 }
 
 bool source_close(struct source *source, GError **error)

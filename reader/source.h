@@ -15,5 +15,8 @@ char *source_location(const struct options *options, GError **error);
 
 bool source_open(struct source *source, const struct options *options, GError **error);
 
+/* For a command that changes the store, which must then be a directory or a URL. */
+struct store *source_open_to_write(const struct options *options, bool may_create, GError **error);
+
 /* Passes on any earlier error. Without one, fails if a file had rows that could not be read. */
 bool source_close(struct source *source, GError **error);

@@ -38,7 +38,8 @@ static void print_text(const struct health *health)
         print_line("Recorder: running, pid %" PRId64, beat->pid);
     if (known(health->incomplete_runs)) {
         print_time("Newest record", health->newest_end);
-        print_time("Last sweep", health->swept_at);
+        if (!store_is_remote(health->location))
+            print_time("Last sweep", health->swept_at);
         if (health->recorder_running)
             print_line("Backlog: %" PRId64 " job%s waiting for usage, %" PRId64
                        " line%s waiting for the log",
@@ -51,6 +52,15 @@ static void print_text(const struct health *health)
                    " of the last %" PRId64 " runs",
                    beat->nodes.port, health->runs_from_nodes,
                    health->runs_from_nodes + health->runs_without_nodes);
+    if (known(health->unsent_records))
+        print_line("PostgreSQL: %" PRId64 " record%s waiting to be sent", health->unsent_records,
+                   plural(health->unsent_records));
+    for (guint i = 0; i < health->feeders->len; i++) {
+        const struct feeder *feeder = &g_array_index(health->feeders, struct feeder, i);
+        g_autofree char *label =
+            g_strdup_printf("Fed by %s, from %s", feeder->cluster, feeder->host);
+        print_time(label, feeder->heard_at);
+    }
     if (beat->error_time)
         print_line("Last error: %s, %s", human_time(beat->error_time).text, beat->error);
     if (known(health->verified.start))
@@ -83,6 +93,20 @@ static json_object *problems_json(const struct health *health)
         json_object_object_add(entry, "serious", json_object_new_boolean(problem->serious));
         add_text(entry, "cause", problem->cause);
         add_text(entry, "fix", problem->fix);
+        json_object_array_add(list, entry);
+    }
+    return list;
+}
+
+static json_object *feeders_json(const struct health *health)
+{
+    json_object *list = json_object_new_array();
+    for (guint i = 0; i < health->feeders->len; i++) {
+        const struct feeder *feeder = &g_array_index(health->feeders, struct feeder, i);
+        json_object *entry = json_object_new_object();
+        add_text(entry, "cluster", feeder->cluster);
+        add_text(entry, "host", feeder->host);
+        add_integer(entry, "time", feeder->heard_at);
         json_object_array_add(list, entry);
     }
     return list;
@@ -125,6 +149,8 @@ static void print_json(const struct health *health)
     add_integer(status, "latest_runs_from_nodes", if_nodes_report(health, health->runs_from_nodes));
     add_integer(status, "latest_runs_without_nodes",
                 if_nodes_report(health, health->runs_without_nodes));
+    add_integer(status, "unsent_records", health->unsent_records);
+    json_object_object_add(status, "fed_by", feeders_json(health));
     add_text(status, "last_error", beat->error_time ? beat->error : NULL);
     add_integer(status, "last_error_time", positive_or(beat->error_time, UNKNOWN));
     json_object_object_add(status, "problems", problems_json(health));
@@ -148,7 +174,7 @@ static void print_prometheus(const struct health *health)
     print_gauge("problems", "Problems and warnings that jobeff status lists.",
                 health->problems->len);
     print_gauge("recorder_running", "Whether a recorder holds the store.",
-                health->recorder_running);
+                store_is_remote(health->location) ? UNKNOWN : health->recorder_running);
     print_gauge("newest_record_timestamp_seconds", "When the newest recorded run ended.",
                 health->newest_end);
     print_gauge("last_sweep_timestamp_seconds", "When the last sweep began.", health->swept_at);
@@ -160,6 +186,8 @@ static void print_prometheus(const struct health *health)
     print_gauge("incomplete_runs", "Runs whose usage never arrived.", health->incomplete_runs);
     print_gauge("latest_runs_without_nodes", "Runs among the latest whose nodes did not report.",
                 if_nodes_report(health, health->runs_without_nodes));
+    print_gauge("unsent_records", "Records waiting to be sent to PostgreSQL.",
+                health->unsent_records);
     print_gauge("missing_runs", "Runs in slurmdbd but not in the store.",
                 known(health->verified.start) ? (int64_t)health->missing->len : UNKNOWN);
 }

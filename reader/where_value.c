@@ -138,6 +138,9 @@ bool where_compare(struct query *query, const struct field *field, const char *c
                                    : read_number(field, value, &number, error)))
         return false;
     g_string_append_printf(query->conditions, "\"%s\" %s ", field->name, comparison);
-    query_append_real(query, field->kind == KIND_TIME ? (double)time : number);
+    if (field->kind == KIND_TIME) /* PostgreSQL would use no index with a real */
+        query_append_integer(query, time);
+    else
+        query_append_real(query, number);
     return true;
 }

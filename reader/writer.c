@@ -102,7 +102,7 @@ struct writer *writer_start(struct store *store)
     writer->store = store;
     writer->full = g_async_queue_new();
     writer->empty = g_async_queue_new_full(free_batch);
-    store_use_more_memory(store, &writer->error);
+    store_prepare_for_bulk(store, &writer->error);
     take_empty_batch(writer);
     writer->thread = g_thread_new("writer", write_batches, writer);
     return writer;

@@ -1,10 +1,9 @@
-/* SQLite, for the store's own files. */
+/* The database under a store, whichever engine it is. SQL is written once, as SQLite takes it, and
+ * kept to what PostgreSQL takes too once postgres/dialect.c has respelt it. */
 #pragma once
 
 #include "common/store/query.h"
 #include "common/totals.h"
-
-#include <sqlite3.h>
 
 /* No stored id is above these. They hold for one transaction, which keeps other writers out. */
 struct highest_ids {
@@ -13,11 +12,14 @@ struct highest_ids {
 };
 
 struct store {
-    sqlite3 *database;
-    char *directory;
-    char *path;
-    int64_t format; /* 0 while it has no tables */
-    int64_t last_row_at_open;
+    const struct engine *engine;
+    void *connection; /* the engine's */
+    char *directory;  /* NULL unless it is on disk here */
+    char *name;       /* for messages: it has no password */
+    int64_t format;   /* 0 while it has no tables */
+    bool in_transaction;
+    bool forgives_zones; /* a run whose times are a zone's offset out is taken for the stored one */
+    int64_t last_row_at_open, last_row_at_pruning;
     struct highest_ids highest;
     GHashTable *rollup_changes;
     struct known_groups *known_groups;
@@ -25,31 +27,94 @@ struct store {
     GHashTable *statements;    /* by the address of their SQL */
 };
 
-/* Sets *error from the database's last failure, and returns false. */
-bool database_fail(struct store *store, GError **error);
+/* The first member of an engine's own. */
+struct statement {
+    const struct engine *engine;
+    struct store *store;
+    int parameter_count;
+    bool kept, failed;
+};
 
-bool database_execute(struct store *store, const char *sql, GError **error);
+/* A value is an int64_t, a double or a text's pointer, by its storage, and unknown is NULL.
+ * Parameters count from 1 and columns from 0. */
+struct engine {
+    bool (*execute)(struct store *store, const char *sql, GError **error);
+    struct statement *(*prepare)(struct store *store, const char *sql, bool kept, GError **error);
+    void (*bind)(struct statement *statement, int position, enum storage storage,
+                 const void *value);
+    void (*bind_bytes)(struct statement *statement, int position, const void *bytes, size_t length);
+    /* Whether there is a row. A failure also sets `failed`. */
+    bool (*next)(struct statement *statement, GError **error);
+    /* For a statement without rows. It may be held back, and fail a later call in its transaction.
+     */
+    bool (*run)(struct statement *statement, GError **error);
+    void (*read)(struct statement *statement, int column, enum storage storage, void *value);
+    const uint8_t *(*read_bytes)(struct statement *statement, int column, size_t *length);
+    void (*reset)(struct statement *statement);
+    void (*finalize)(struct statement *statement);
+
+    bool (*begin_writing)(struct store *store, GError **error);
+    void (*roll_back)(struct store *store);
+    bool (*set_format)(struct store *store, int format, GError **error);
+    void (*close)(struct store *store);
+    const char *begin_reading, *count_tables, *is_jobeffs, *get_format, *before_tables;
+    bool is_remote; /* so every answer is a round trip */
+};
+
+static inline bool database_execute(struct store *store, const char *sql, GError **error)
+{
+    return store->engine->execute(store, sql, error);
+}
 
 /* A statement kept for the store's life, ready to bind. `sql` must stay at its address. */
-sqlite3_stmt *database_statement(struct store *store, const char *sql, GError **error);
+struct statement *database_statement(struct store *store, const char *sql, GError **error);
 
-/* Runs a statement that returns no rows. */
-bool database_finish(struct store *store, sqlite3_stmt *statement, GError **error);
+/* One for a single use, with the query's values bound. Its rows are streamed, and until it ends
+ * nothing else may be asked of a remote store. */
+struct statement *database_prepare_query(struct store *store, const char *sql,
+                                         const struct query *query, GError **error);
 
-/* Runs a statement for the integer in its first row: UNKNOWN for no row, or for NULL. */
-bool database_integer(struct store *store, sqlite3_stmt *statement, int64_t *value, GError **error);
-
-/* The same, for SQL without parameters. */
+/* For SQL without parameters: as statement_integer. */
 bool database_ask(struct store *store, const char *sql, int64_t *value, GError **error);
 
-void database_bind_integer(sqlite3_stmt *statement, int position, int64_t value);
-void database_bind_field(sqlite3_stmt *statement, int position, const struct record *record,
-                         const struct field *field);
+/* The rest take NULL for a statement that could not be prepared, and then do nothing or fail.
+ * A text or bytes that are bound must last until the statement has run. */
+void bind_integer(struct statement *statement, int position, int64_t value);
+void bind_real(struct statement *statement, int position, double value);
+void bind_text(struct statement *statement, int position, const char *text);
+void bind_bytes(struct statement *statement, int position, const void *bytes, size_t length);
 
-/* A text lasts until the statement's next step. */
-void database_read_field(sqlite3_stmt *statement, int column, struct record *record,
-                         const struct field *field);
+static inline void bind_field(struct statement *statement, int position,
+                              const struct record *record, const struct field *field)
+{
+    if (statement)
+        statement->engine->bind(statement, position, field_storage(field),
+                                G_STRUCT_MEMBER_P(record, field->offset));
+}
 
-/* A statement with the query's values bound, for the caller to finalize. */
-sqlite3_stmt *database_prepare_query(struct store *store, const char *sql,
-                                     const struct query *query, GError **error);
+/* Whether there is another row. A text or bytes read from it last until the next call. */
+static inline bool statement_next(struct statement *statement, GError **error)
+{
+    return statement && statement->engine->next(statement, error);
+}
+
+/* After the last row that is wanted. Returns whether all went well. */
+bool statement_end(struct statement *statement);
+
+/* Runs and ends one that returns no rows. */
+bool statement_run(struct statement *statement, GError **error);
+
+/* Runs and ends one for the integer in its first row: UNKNOWN for no row, or for NULL. */
+bool statement_integer(struct statement *statement, int64_t *value, GError **error);
+
+int64_t column_integer(struct statement *statement, int column);
+const char *column_text(struct statement *statement, int column);
+
+static inline void column_field(struct statement *statement, int column, struct record *record,
+                                const struct field *field)
+{
+    statement->engine->read(statement, column, field_storage(field),
+                            G_STRUCT_MEMBER_P(record, field->offset));
+}
+
+#define FOUR_TIMES(text) text "," text "," text "," text

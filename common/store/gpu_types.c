@@ -13,32 +13,25 @@ static const char NOTE[] =
 
 bool store_note_gpus(struct store *store, const struct record *record, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, NOTE, error);
-    if (!statement)
-        return false;
-    database_bind_field(statement, 1, record, &record_fields[FIELD_gpu_type]);
-    sqlite3_bind_int(statement, 2,
-                     record->gpu_utilization_peak > 0 || !isnan(record->gpu_utilization_mean));
-    sqlite3_bind_int64(statement, 3, positive_or(record->gpu_memory_peak_bytes, 0) / record->gpus);
-    return database_finish(store, statement, error);
+    struct statement *statement = database_statement(store, NOTE, error);
+    bind_field(statement, 1, record, &record_fields[FIELD_gpu_type]);
+    bind_integer(statement, 2,
+                 record->gpu_utilization_peak > 0 || !isnan(record->gpu_utilization_mean));
+    bind_integer(statement, 3, positive_or(record->gpu_memory_peak_bytes, 0) / record->gpus);
+    return statement_run(statement, error);
 }
 
 GHashTable *store_gpu_types(struct store *store, GError **error)
 {
-    sqlite3_stmt *statement =
+    struct statement *statement =
         database_statement(store, "SELECT name, has_shown_use, most_memory FROM gpu_types", error);
-    if (!statement)
-        return NULL;
     g_autoptr(GHashTable) types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
-        struct gpu_type type = {sqlite3_column_int(statement, 1),
-                                sqlite3_column_int64(statement, 2)};
-        g_hash_table_insert(types, g_strdup((const char *)sqlite3_column_text(statement, 0)),
+    while (statement_next(statement, error)) {
+        struct gpu_type type = {column_integer(statement, 1), column_integer(statement, 2)};
+        g_hash_table_insert(types, g_strdup(column_text(statement, 0)),
                             g_memdup2(&type, sizeof type));
     }
-    bool read = status == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(statement);
+    bool read = statement_end(statement);
     return read ? g_steal_pointer(&types) : NULL;
 }
 

@@ -36,8 +36,8 @@ bool heartbeat_lock_holds(const char *directory, int file)
 /* clang-format off */
 #define NUMBERS(X) \
     X(pid) X(time) X(waiting_jobs) X(settled_until) X(error_time) X(failing) X(nodes.port) \
-    X(nodes.listening_since) X(nodes.refusal_time)
-#define TEXTS(X) X(error) X(nodes.deafness) X(nodes.refusal) X(nodes.absence)
+    X(nodes.listening_since) X(nodes.refusal_time) X(mirror.time)
+#define TEXTS(X) X(error) X(nodes.deafness) X(nodes.refusal) X(nodes.absence) X(mirror.error)
 /* clang-format on */
 
 static void append_line(GString *out, const char *text)

@@ -16,6 +16,11 @@ struct node_report {
     char absence[448];       /* the last run that lacked summaries, and whose */
 };
 
+struct mirror_report {
+    int64_t time;    /* of the last try that ended; 0 if PostgreSQL is not to be fed */
+    char error[320]; /* empty unless that failed */
+};
+
 struct heartbeat {
     int64_t pid;
     int64_t time;
@@ -25,6 +30,7 @@ struct heartbeat {
     bool failing;          /* the last error still stands */
     char error[512];
     struct node_report nodes;
+    struct mirror_report mirror;
 };
 
 /* Returns the locked file. Without an error, -1 means that another recorder has it. */

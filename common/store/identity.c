@@ -1,5 +1,7 @@
 #include "common/store/identity.h"
 
+#include "common/store/rollup_groups.h"
+
 #include <time.h>
 
 /* Parameters: 1 id_base, 2 id_part, then IDENTIFYING in order. A run stored with no cluster may
@@ -8,9 +10,9 @@ static const enum field_id IDENTIFYING[] = {FIELD_cluster,         FIELD_job_id,
                                             FIELD_submit_time,     FIELD_start_time,
                                             FIELD_elapsed_seconds, FIELD_state};
 #define FIND "SELECT run, origin, logged FROM jobs WHERE cluster IN (?3, '') AND "
-#define BY_ID "id_base = ?1 AND id_part = ?2 AND coalesce(job_id = ?4, 1) AND "
+#define BY_ID "id_base = ?1 AND id_part = ?2 AND coalesce(job_id = ?4, TRUE) AND "
 #define STAND_INS \
-    "coalesce(start_time = ?6, elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, 1)"
+    "coalesce(start_time = ?6, elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, TRUE)"
 
 static const char BY_SUBMIT[] = FIND BY_ID "submit_time = ?5";
 static const char STORED_WITHOUT_SUBMIT[] = FIND BY_ID "submit_time IS NULL AND " STAND_INS;
@@ -19,14 +21,29 @@ static const char BY_RAW_ID[] =
     FIND "job_id = ?4 AND id_part >= 0 AND coalesce(submit_time = ?5, " STAND_INS ")";
 
 /* Whether the id is in use at all, as most new runs' ids are not. */
-static const char ID_IN_USE[] = "SELECT 1 FROM jobs WHERE id_base = ?1 AND id_part = ?2";
+static const char ID_IN_USE[] = "SELECT 1 FROM jobs WHERE id_base = ?1 AND id_part = ?2 LIMIT 1";
 
 static const char HIGHEST_BASE[] = "SELECT max(id_base) FROM jobs";
 static const char HIGHEST_PART[] =
     "SELECT max(id_part) FROM jobs WHERE id_base = (SELECT max(id_base) FROM jobs)";
 static const char HIGHEST_RAW[] = "SELECT max(job_id) FROM jobs WHERE id_part >= 0";
 
-static const char HIGHEST_RUN[] = "SELECT coalesce(max(run), 0) FROM jobs";
+/* Of up to SCREENED runs, by their place, id_base, id_part, raw id and cluster, the first whose id
+ * is in use in any of its forms. PostgreSQL could answer EXISTS by reading the whole table. */
+#define IN_USE(condition) \
+    "(SELECT 1 FROM jobs WHERE " condition " AND cluster IN (column5, '') LIMIT 1) IS NOT NULL"
+static const char FIRST_IN_USE[] = "SELECT min(column1) FROM (VALUES " FOUR_TIMES(FOUR_TIMES(
+    "(?,?,?,?,?)")) ") AS asked WHERE " IN_USE("id_base = column2 AND id_part = "
+                                               "column3") " OR " IN_USE("id_base = "
+                                                                        "column4 "
+                                                                        "AND "
+                                                                        "id_part = "
+                                                                        "-1") " OR"
+                                                                              " " IN_USE(
+                                                                                  "job_id = "
+                                                                                  "column4 AND "
+                                                                                  "id_part >= 0");
+G_STATIC_ASSERT(SCREENED == 4 * 4 && NO_PART == -1);
 
 static const char RUNS_OF_ID[] =
     "SELECT run, origin, logged, submit_time, start_time, elapsed_seconds, cpu_seconds, state"
@@ -39,25 +56,39 @@ struct job_id identity_of(const struct record *record)
     return id;
 }
 
-static void bind_id(sqlite3_stmt *statement, int position, struct job_id id)
+static void bind_id(struct statement *statement, int position, struct job_id id)
 {
-    sqlite3_bind_int64(statement, position, id.base);
-    sqlite3_bind_int64(statement, position + 1, id.part);
+    bind_integer(statement, position, id.base);
+    bind_integer(statement, position + 1, id.part);
+}
+
+/* A pruning may have deleted the last rows, and groups of the rollups. */
+static bool load_last_row(struct store *store, GError **error)
+{
+    int64_t at_pruning;
+    if (!store_last_row(store, &store->highest.run, error) ||
+        !store_get_mark(store, MARK_LAST_ROW_AT_PRUNING, &at_pruning, error))
+        return false;
+    store->highest.run = MAX(store->highest.run, at_pruning);
+    if (at_pruning != store->last_row_at_pruning)
+        rollup_groups_forget(store);
+    store->last_row_at_pruning = at_pruning;
+    return true;
 }
 
 /* History mostly comes in order of id, and an id above all others needs no look-up. */
 static bool load_highest(struct store *store, GError **error)
 {
     struct highest_ids *highest = &store->highest;
-    if (sqlite3_get_autocommit(store->database)) {
+    if (!store->in_transaction) {
         *highest = (struct highest_ids){false, INT64_MAX, INT64_MAX, INT64_MAX, UNKNOWN};
         return true;
     }
     highest->loaded =
-        highest->loaded || (database_ask(store, HIGHEST_BASE, &highest->base, error) &&
-                            database_ask(store, HIGHEST_PART, &highest->part, error) &&
-                            database_ask(store, HIGHEST_RAW, &highest->raw, error) &&
-                            database_ask(store, HIGHEST_RUN, &highest->run, error));
+        highest->loaded ||
+        (database_ask(store, HIGHEST_BASE, &highest->base, error) &&
+         database_ask(store, HIGHEST_PART, &highest->part, error) &&
+         database_ask(store, HIGHEST_RAW, &highest->raw, error) && load_last_row(store, error));
     return highest->loaded;
 }
 
@@ -78,25 +109,23 @@ int64_t identity_add(struct store *store, struct job_id id, const struct record 
     return ++highest->run;
 }
 
-static sqlite3_stmt *bound(struct store *store, const char *sql, struct job_id id,
-                           const struct record *record, GError **error)
+static struct statement *bound(struct store *store, const char *sql, struct job_id id,
+                               const struct record *record, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, sql, error);
-    if (!statement)
-        return NULL;
+    struct statement *statement = database_statement(store, sql, error);
     bind_id(statement, 1, id);
-    for (int i = 3; i <= sqlite3_bind_parameter_count(statement); i++)
-        database_bind_field(statement, i, record, &record_fields[IDENTIFYING[i - 3]]);
+    for (int i = 3; statement && i <= statement->parameter_count; i++)
+        bind_field(statement, i, record, &record_fields[IDENTIFYING[i - 3]]);
     return statement;
 }
 
-static struct stored_run current_run(sqlite3_stmt *statement)
+static struct stored_run current_run(struct statement *statement)
 {
     return (struct stored_run){
         .exists = true,
-        .row = sqlite3_column_int64(statement, 0),
-        .origin = (enum origin)sqlite3_column_int(statement, 1),
-        .logged = sqlite3_column_int(statement, 2),
+        .row = column_integer(statement, 0),
+        .origin = (enum origin)column_integer(statement, 1),
+        .logged = column_integer(statement, 2),
     };
 }
 
@@ -104,15 +133,12 @@ static struct stored_run current_run(sqlite3_stmt *statement)
 static bool look(struct store *store, const char *sql, struct job_id id,
                  const struct record *record, struct stored_run *found, GError **error)
 {
-    sqlite3_stmt *statement = found->exists ? NULL : bound(store, sql, id, record, error);
-    if (!statement)
-        return found->exists;
-    int status = sqlite3_step(statement);
-    if (status == SQLITE_ROW)
+    if (found->exists)
+        return true;
+    struct statement *statement = bound(store, sql, id, record, error);
+    if (statement_next(statement, error))
         *found = current_run(statement);
-    bool done = found->exists || status == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(statement);
-    return done;
+    return statement_end(statement);
 }
 
 /* Sets the two times that differ, if the runs are alike but for a zone's offset. */
@@ -142,23 +168,22 @@ static bool look_for_twin(struct store *store, const struct record *record, enum
 {
     static const enum field_id compared[] = {FIELD_submit_time, FIELD_start_time,
                                              FIELD_elapsed_seconds, FIELD_cpu_seconds, FIELD_state};
-    sqlite3_stmt *statement = bound(store, RUNS_OF_ID, identity_of(record), record, error);
-    if (!statement)
-        return false;
+    struct statement *statement = bound(store, RUNS_OF_ID, identity_of(record), record, error);
     struct stored_run only = {0};
     int64_t times[2] = {0};
-    if (sqlite3_step(statement) == SQLITE_ROW) {
+    if (statement_next(statement, error)) {
         struct record stored;
         for (int i = 0; i < (int)G_N_ELEMENTS(compared); i++)
-            database_read_field(statement, 3 + i, &stored, &record_fields[compared[i]]);
+            column_field(statement, 3 + i, &stored, &record_fields[compared[i]]);
         only = current_run(statement);
-        only.exists = are_twins(record, &stored, times) && sqlite3_step(statement) == SQLITE_DONE;
+        only.exists = are_twins(record, &stored, times) && !statement_next(statement, error);
     }
-    sqlite3_reset(statement);
+    if (!statement_end(statement))
+        return false;
     if (!only.exists || only.row > store->last_row_at_open ||
         (!is_from_file(origin) && !is_from_file(only.origin)))
         return true;
-    if (is_from_file(origin) && !read_the_same(times))
+    if (is_from_file(origin) && !read_the_same(times) && !store->forgives_zones)
         return fail(
             error,
             "job %s is already stored with times %g hours %s, so this would count it twice: "
@@ -174,7 +199,7 @@ static bool look_under(struct store *store, struct job_id id, const struct recor
 {
     int64_t any = UNKNOWN;
     if (!is_above(id, &store->highest) &&
-        !database_integer(store, bound(store, ID_IN_USE, id, record, error), &any, error))
+        !statement_integer(bound(store, ID_IN_USE, id, record, error), &any, error))
         return false;
     if (!(*in_use = known(any)))
         return true;
@@ -199,6 +224,25 @@ bool identity_find(struct store *store, const struct record *record, enum origin
                              look(store, BY_RAW_ID, id, record, found, error)))
         return false;
     return found->exists || !in_use || look_for_twin(store, record, origin, found, error);
+}
+
+bool identity_count_new(struct store *store, const struct record *records, size_t count,
+                        size_t *new_runs, GError **error)
+{
+    if (!load_highest(store, error))
+        return false;
+    struct statement *statement = database_statement(store, FIRST_IN_USE, error);
+    for (int i = 0, position = 1; i < SCREENED; i++, position += 5) {
+        const struct record *record = &records[MIN((size_t)i, count - 1)];
+        bind_integer(statement, position, i);
+        bind_id(statement, position + 1, identity_of(record));
+        bind_integer(statement, position + 3, record->job_id);
+        bind_text(statement, position + 4, record->cluster);
+    }
+    int64_t first;
+    bool asked = statement_integer(statement, &first, error);
+    *new_runs = (size_t)known_or(first, (int64_t)count);
+    return asked;
 }
 
 bool store_find(struct store *store, const struct record *record, struct stored_run *found,

@@ -7,9 +7,8 @@
 #define INSERT "INSERT OR FAIL INTO jobs VALUES "
 #define X(name, kind, help) "?,"
 #define ROW "(" RECORD_FIELDS(X) "?,?,?,?,?)"
-#define FOUR(text) text "," text "," text "," text
 static const char INSERT_ONE[] = INSERT ROW;
-static const char INSERT_MANY[] = INSERT FOUR(FOUR(ROW));
+static const char INSERT_MANY[] = INSERT FOUR_TIMES(FOUR_TIMES(ROW));
 #undef X
 G_STATIC_ASSERT(ROWS_PER_INSERT == 4 * 4);
 
@@ -19,31 +18,25 @@ static bool note_cluster(struct store *store, const char *cluster, GError **erro
 {
     if (!*cluster || g_strcmp0(cluster, store->noted_cluster) == 0)
         return true;
-    sqlite3_stmt *statement = database_statement(store, NOTE_CLUSTER, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_text(statement, 1, cluster, -1, SQLITE_STATIC);
+    struct statement *statement = database_statement(store, NOTE_CLUSTER, error);
+    bind_text(statement, 1, cluster);
     store->noted_cluster = g_intern_string(cluster);
-    return database_finish(store, statement, error);
+    return statement_run(statement, error);
 }
 
 static bool insert_rows(struct store *store, const char *sql, const struct new_row *rows, int count,
                         GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, sql, error);
-    if (!statement)
-        return false;
-    sqlite3_clear_bindings(statement);
+    struct statement *statement = database_statement(store, sql, error);
     int position = 1;
     for (const struct new_row *row = rows; row < rows + count; row++) {
         for (int i = 0; i < FIELD_COUNT; i++, position++)
-            if (field_is_known(row->record, &record_fields[i]))
-                database_bind_field(statement, position, row->record, &record_fields[i]);
+            bind_field(statement, position, row->record, &record_fields[i]);
         const int64_t own[] = {row->id.base, row->id.part, row->origin, row->logged, row->run};
         for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
-            sqlite3_bind_int64(statement, position++, own[i]);
+            bind_integer(statement, position++, own[i]);
     }
-    return database_finish(store, statement, error);
+    return statement_run(statement, error);
 }
 
 bool inserts_flush(struct store *store, struct inserts *inserts, GError **error)
@@ -68,14 +61,13 @@ bool inserts_add(struct store *store, struct inserts *inserts, const struct reco
            (inserts->count < ROWS_PER_INSERT || inserts_flush(store, inserts, error));
 }
 
-bool inserts_reveal(struct store *store, struct inserts *inserts, const struct record *record,
-                    GError **error)
+bool inserts_may_have(const struct inserts *inserts, const struct record *record)
 {
     struct job_id id = identity_of(record);
     for (const struct new_row *row = inserts->rows; row < inserts->rows + inserts->count; row++)
         if ((row->id.base == id.base && row->id.part == id.part) ||
             (known(record->job_id) &&
              record->job_id == (row->id.part == NO_PART ? row->id.base : row->record->job_id)))
-            return inserts_flush(store, inserts, error);
-    return true;
+            return true;
+    return false;
 }

@@ -23,6 +23,5 @@ bool inserts_add(struct store *store, struct inserts *inserts, const struct reco
 
 bool inserts_flush(struct store *store, struct inserts *inserts, GError **error);
 
-/* Flushes if looking this run up could find one of them. */
-bool inserts_reveal(struct store *store, struct inserts *inserts, const struct record *record,
-                    GError **error);
+/* Whether looking this run up could find one of them. */
+bool inserts_may_have(const struct inserts *inserts, const struct record *record);

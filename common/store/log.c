@@ -44,16 +44,11 @@ static bool load_append(struct store *store, struct append *append, GError **err
 
 static bool read_queue(struct store *store, int64_t last_position, GString *lines, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, LINES_UP_TO, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_int64(statement, 1, last_position);
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW)
-        g_string_append(lines, (const char *)sqlite3_column_text(statement, 0));
-    bool done = status == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(statement);
-    return done;
+    struct statement *statement = database_statement(store, LINES_UP_TO, error);
+    bind_integer(statement, 1, last_position);
+    while (statement_next(statement, error))
+        g_string_append(lines, column_text(statement, 0));
+    return statement_end(statement);
 }
 
 /* Takes the lines in the first `length` bytes off the queue, and ends the append. */
@@ -62,11 +57,9 @@ static bool settle(struct store *store, const GString *lines, size_t length, GEr
     int64_t count = 0;
     for (const char *at = lines->str; at < lines->str + length; at = strchr(at, '\n') + 1)
         count++;
-    sqlite3_stmt *drop = database_statement(store, DROP_FIRST_LINES, error);
-    if (!drop)
-        return false;
-    sqlite3_bind_int64(drop, 1, count);
-    return store_begin(store, error) && database_finish(store, drop, error) &&
+    struct statement *drop = database_statement(store, DROP_FIRST_LINES, error);
+    bind_integer(drop, 1, count);
+    return store_begin(store, error) && statement_run(drop, error) &&
            save_append(store, &(struct append){UNKNOWN, UNKNOWN, UNKNOWN}, error) &&
            store_commit(store, error);
 }

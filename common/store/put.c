@@ -4,48 +4,27 @@
 #include "common/store/identity.h"
 #include "common/store/insert.h"
 #include "common/store/rollup_write.h"
+#include "common/store/rows.h"
 
-#define X(name, kind, help) "\"" #name "\","
-static const char LOAD[] = "SELECT " RECORD_FIELDS(X) " run FROM jobs WHERE run = ?1";
-#undef X
-static const char DELETE[] = "DELETE FROM jobs WHERE run = ?1";
+static const char LOAD[] = SELECT_ROWS "WHERE run = ?1";
 static const char SET_LOGGED[] = "UPDATE jobs SET logged = 1 WHERE run = ?1";
 static const char QUEUE_LINE[] = "INSERT INTO log_queue (line) VALUES (?1)";
 
-static bool run_on_row(struct store *store, const char *sql, int64_t row, GError **error)
+static struct statement *about_row(struct store *store, const char *sql, int64_t row,
+                                   GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, sql, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_int64(statement, 1, row);
-    return database_finish(store, statement, error);
-}
-
-static bool load(struct store *store, int64_t row, struct record *record, GStringChunk *texts,
-                 GError **error)
-{
-    sqlite3_stmt *statement = database_statement(store, LOAD, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_int64(statement, 1, row);
-    bool loaded = sqlite3_step(statement) == SQLITE_ROW || database_fail(store, error);
-    for (int i = 0; loaded && i < FIELD_COUNT; i++)
-        database_read_field(statement, i, record, &record_fields[i]);
-    if (loaded)
-        record_keep_texts(record, texts);
-    sqlite3_reset(statement);
-    return loaded;
+    struct statement *statement = database_statement(store, sql, error);
+    bind_integer(statement, 1, row);
+    return statement;
 }
 
 static bool queue_line(struct store *store, const struct record *record, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, QUEUE_LINE, error);
-    if (!statement)
-        return false;
+    struct statement *statement = database_statement(store, QUEUE_LINE, error);
     g_autoptr(GString) line = g_string_sized_new(2048);
     json_append_record(line, record);
-    sqlite3_bind_text(statement, 1, line->str, (int)line->len, SQLITE_STATIC);
-    return database_finish(store, statement, error);
+    bind_text(statement, 1, line->str);
+    return statement_run(statement, error);
 }
 
 static int known_fields(const struct record *record)
@@ -89,42 +68,44 @@ static bool improve(struct record *stored, enum origin stored_origin, const stru
 static bool amend(struct store *store, const struct record *record, enum origin origin, bool log,
                   const struct stored_run *found, enum put_outcome *outcome, GError **error)
 {
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-    struct record best;
-    if (!load(store, found->row, &best, texts, error))
+    AUTO_ROWS stored = rows_create();
+    if (!rows_load(&stored, about_row(store, LOAD, found->row, error), error))
         return false;
-    struct record old = best;
+    struct record old = g_array_index(stored.records, struct record, 0), best = old;
     bool needs_line = log && !found->logged;
     *outcome = improve(&best, found->origin, record, origin) ? PUT_AMENDED : PUT_UNCHANGED;
     if (*outcome == PUT_AMENDED) {
         struct inserts inserts = {0};
-        if (!run_on_row(store, DELETE, found->row, error) ||
-            !rollup_count(store, &old, -1, error) ||
+        if (!rows_delete(store, found->row, error) || !rollup_count(store, &old, -1, error) ||
             !inserts_add(store, &inserts, &best, MAX(origin, found->origin), log || found->logged,
                          error) ||
             !inserts_flush(store, &inserts, error))
             return false;
-    } else if (needs_line && !run_on_row(store, SET_LOGGED, found->row, error)) {
+    } else if (needs_line &&
+               !statement_run(about_row(store, SET_LOGGED, found->row, error), error)) {
         return false;
     }
     return !needs_line || queue_line(store, &best, error);
 }
 
+static enum origin origin_of(const struct record *record, enum origin source)
+{
+    return record->notes & NOTE_INCOMPLETE ? ORIGIN_INCOMPLETE
+           : is_from_nodes(record)         ? ORIGIN_NODES
+                                           : source;
+}
+
 static bool put(struct store *store, struct inserts *inserts, const struct record *record,
-                enum origin origin, bool log, enum put_outcome *outcome, GError **error)
+                enum origin source, bool log, enum put_outcome *outcome, GError **error)
 {
     struct stored_run found;
-    if (!inserts_reveal(store, inserts, record, error) ||
-        !identity_find(store, record, origin, &found, error))
+    if ((inserts_may_have(inserts, record) && !inserts_flush(store, inserts, error)) ||
+        !identity_find(store, record, source, &found, error))
         return false;
-    if (record->notes & NOTE_INCOMPLETE)
-        origin = ORIGIN_INCOMPLETE;
-    else if (is_from_nodes(record))
-        origin = ORIGIN_NODES;
     if (found.exists)
-        return amend(store, record, origin, log, &found, outcome, error);
+        return amend(store, record, origin_of(record, source), log, &found, outcome, error);
     *outcome = PUT_ADDED;
-    return inserts_add(store, inserts, record, origin, log, error) &&
+    return inserts_add(store, inserts, record, origin_of(record, source), log, error) &&
            (!log || queue_line(store, record, error));
 }
 
@@ -140,9 +121,20 @@ bool store_put_many(struct store *store, const struct record *records, const enu
                     size_t count, int64_t outcomes[PUT_OUTCOME_COUNT], GError **error)
 {
     struct inserts inserts = {0};
+    size_t new_runs = 0;
     for (size_t i = 0; i < count; i++) {
-        enum put_outcome outcome;
-        if (!put(store, &inserts, &records[i], origins[i], false, &outcome, error))
+        /* A server is asked about several at once, since most need no closer look. */
+        if (store->engine->is_remote && i % SCREENED == 0 &&
+            (!inserts_flush(store, &inserts, error) ||
+             !identity_count_new(store, records + i, MIN(count - i, SCREENED), &new_runs, error)))
+            return false;
+        if (i % SCREENED < new_runs && inserts_may_have(&inserts, &records[i]))
+            new_runs = 0;
+        enum put_outcome outcome = PUT_ADDED;
+        if (i % SCREENED < new_runs
+                ? !inserts_add(store, &inserts, &records[i], origin_of(&records[i], origins[i]),
+                               false, error)
+                : !put(store, &inserts, &records[i], origins[i], false, &outcome, error))
             return false;
         outcomes[outcome]++;
     }

@@ -64,7 +64,9 @@ void query_append_real(struct query *query, double value)
 
 void query_append_text(struct query *query, const char *value)
 {
-    append_value(query, (struct value){AS_TEXT, .text = g_intern_string(value)});
+    /* Stored texts were made valid in the same way, and PostgreSQL takes no others. */
+    g_autofree char *valid = g_utf8_make_valid(value, -1);
+    append_value(query, (struct value){AS_TEXT, .text = g_intern_string(valid)});
 }
 
 void query_sort_by(struct query *query, const struct field *field, bool descending)
@@ -121,27 +123,23 @@ void query_require_ids(struct query *query, const struct job_id *ids, size_t cou
                     ") AS asked CROSS JOIN jobs WHERE id_base = column1 AND id_part = column2)");
 }
 
-sqlite3_stmt *database_prepare_query(struct store *store, const char *sql,
-                                     const struct query *query, GError **error)
+struct statement *database_prepare_query(struct store *store, const char *sql,
+                                         const struct query *query, GError **error)
 {
-    sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) != SQLITE_OK) {
-        database_fail(store, error);
-        return NULL;
-    }
+    struct statement *statement = store->engine->prepare(store, sql, false, error);
     for (int i = 0; i < (int)query->values->len; i++) {
         const struct value *value = &g_array_index(query->values, struct value, i);
         if (value->storage == AS_TEXT)
-            sqlite3_bind_text(statement, i + 1, value->text, -1, SQLITE_STATIC);
+            bind_text(statement, i + 1, value->text);
         else if (value->storage == AS_REAL)
-            sqlite3_bind_double(statement, i + 1, value->real);
+            bind_real(statement, i + 1, value->real);
         else
-            sqlite3_bind_int64(statement, i + 1, value->integer);
+            bind_integer(statement, i + 1, value->integer);
     }
     return statement;
 }
 
-static sqlite3_stmt *prepare(struct store *store, const struct query *query, GError **error)
+static struct statement *prepare(struct store *store, const struct query *query, GError **error)
 {
     g_autoptr(GString) sql = g_string_new("SELECT ");
     for (int i = 0; i < FIELD_COUNT; i++)
@@ -150,7 +148,7 @@ static sqlite3_stmt *prepare(struct store *store, const struct query *query, GEr
     g_string_append_printf(sql, "0 FROM jobs WHERE 1 = 1%s", query->conditions->str);
     /* The plus keeps SQLite from walking the whole id index to save itself a small sort. */
     if (!query->in_any_order)
-        g_string_append_printf(sql, " ORDER BY %s%sid_base, id_part, submit_time, run",
+        g_string_append_printf(sql, " ORDER BY %s%sid_base, id_part, submit_time NULLS FIRST, run",
                                query->order->str, query->narrow ? "+" : "");
     g_string_append_printf(sql, " LIMIT %" PRId64, query->limit);
     return database_prepare_query(store, sql->str, query, error);
@@ -159,9 +157,7 @@ static sqlite3_stmt *prepare(struct store *store, const struct query *query, GEr
 bool store_scan(struct store *store, const struct query *query, record_visitor_f visit,
                 void *context, GError **error)
 {
-    sqlite3_stmt *statement = prepare(store, query, error);
-    if (!statement)
-        return false;
+    struct statement *statement = prepare(store, query, error);
     struct record record;
     record_clear(&record);
     const struct field *fields[FIELD_COUNT];
@@ -169,15 +165,11 @@ bool store_scan(struct store *store, const struct query *query, record_visitor_f
     for (int i = 0; i < FIELD_COUNT; i++)
         if (query->wanted[i])
             fields[columns++] = &record_fields[i];
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+    while (statement_next(statement, error)) {
         for (int i = 0; i < columns; i++)
-            database_read_field(statement, i, &record, fields[i]);
+            column_field(statement, i, &record, fields[i]);
         if (!visit(&record, context, error))
             break;
     }
-    if (status != SQLITE_ROW && status != SQLITE_DONE)
-        database_fail(store, error);
-    sqlite3_finalize(statement);
-    return !*error;
+    return statement_end(statement) && !*error;
 }

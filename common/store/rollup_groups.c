@@ -8,6 +8,9 @@ static const char ADD[] = "INSERT INTO rollup_groups VALUES (?, ?, ?, ?, ?, ?, ?
 static const char FIND[] = "SELECT number FROM rollup_groups WHERE name = ?1";
 static const char NEXT_NUMBER[] = "SELECT coalesce(max(number), 0) + 1 FROM rollup_groups";
 
+static const char DROP_EMPTY[] = "DELETE FROM rollup_groups WHERE cube = ?1 AND number NOT IN"
+                                 " (SELECT key & ?2 FROM rollups WHERE key >= ?3 AND key < ?4)";
+
 struct known_groups {
     GHashTable *by_name;
     GString *name;
@@ -35,33 +38,29 @@ void rollup_groups_forget(struct store *store)
 static bool add(struct store *store, int cube, const struct record *record, const char *name,
                 int64_t *number, GError **error)
 {
-    sqlite3_stmt *statement = database_ask(store, NEXT_NUMBER, number, error)
-                                  ? database_statement(store, ADD, error)
-                                  : NULL;
-    if (!statement)
-        return false;
+    struct statement *statement = database_ask(store, NEXT_NUMBER, number, error)
+                                      ? database_statement(store, ADD, error)
+                                      : NULL;
     struct record group;
     record_clear(&group);
     for (int i = 0; i < CUBES[cube].field_count; i++)
         record_copy_field(&group, record, &record_fields[CUBES[cube].fields[i]]);
     int position = 1;
-    sqlite3_bind_int64(statement, position++, *number);
-    sqlite3_bind_int64(statement, position++, cube);
+    bind_integer(statement, position++, *number);
+    bind_integer(statement, position++, cube);
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++)
-        database_bind_field(statement, position++, &group, &record_fields[COLUMNS[i]]);
-    sqlite3_bind_blob(statement, position, name, (int)strlen(name), SQLITE_STATIC);
-    return database_finish(store, statement, error);
+        bind_field(statement, position++, &group, &record_fields[COLUMNS[i]]);
+    bind_bytes(statement, position, name, strlen(name));
+    return statement_run(statement, error);
 }
 
 static bool find_or_add(struct store *store, int cube, const struct record *record,
                         const char *name, int32_t *number, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, FIND, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_blob(statement, 1, name, (int)strlen(name), SQLITE_STATIC);
+    struct statement *statement = database_statement(store, FIND, error);
+    bind_bytes(statement, 1, name, strlen(name));
     int64_t stored;
-    if (!database_integer(store, statement, &stored, error) ||
+    if (!statement_integer(statement, &stored, error) ||
         (!known(stored) && !add(store, cube, record, name, &stored, error)))
         return false;
     *number = (int32_t)stored;
@@ -106,19 +105,29 @@ bool rollup_groups_scan(struct store *store, int cube, const struct query *query
     }
     g_string_append_printf(sql, " FROM rollup_groups WHERE cube = %d%s", cube,
                            query->conditions->str);
-    sqlite3_stmt *statement = database_prepare_query(store, sql->str, query, error);
-    if (!statement)
-        return false;
+    struct statement *statement = database_prepare_query(store, sql->str, query, error);
     struct record group;
     record_clear(&group);
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+    while (statement_next(statement, error)) {
         for (int i = 0; i < count; i++)
-            database_read_field(statement, i + 1, &group, fields[i]);
-        if (!visit(rollup_group(sqlite3_column_int64(statement, 0)), &group, context, error))
+            column_field(statement, i + 1, &group, fields[i]);
+        if (!visit(rollup_group(column_integer(statement, 0)), &group, context, error))
             break;
     }
-    bool read = status == SQLITE_DONE || (status != SQLITE_ROW && database_fail(store, error));
-    sqlite3_finalize(statement);
-    return read;
+    return statement_end(statement) && !*error;
+}
+
+bool rollup_groups_drop_empty(struct store *store, GError **error)
+{
+    rollup_groups_forget(store);
+    for (int cube = 0; cube < CUBE_COUNT; cube++) {
+        struct statement *statement = database_statement(store, DROP_EMPTY, error);
+        bind_integer(statement, 1, cube);
+        bind_integer(statement, 2, rollup_group(-1));
+        bind_integer(statement, 3, rollup_key(cube, LEVEL_COUNT - 1, 0, 0));
+        bind_integer(statement, 4, rollup_key(cube, UNDATED_LEVEL + 1, 0, 0));
+        if (!statement_run(statement, error))
+            return false;
+    }
+    return true;
 }

@@ -25,3 +25,6 @@ typedef bool (*group_visitor_f)(int64_t number, const struct record *group, void
 /* The cube's groups that meet the query's conditions. */
 bool rollup_groups_scan(struct store *store, int cube, const struct query *query,
                         group_visitor_f visit, void *context, GError **error);
+
+/* Those that have no run left, since they hold names. No change may be waiting to be flushed. */
+bool rollup_groups_drop_empty(struct store *store, GError **error);

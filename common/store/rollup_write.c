@@ -178,7 +178,7 @@ static bool sum_row(int64_t key, const uint8_t *packed, size_t length, void *con
         return fail_as(
             error, ERROR_STORE_UNUSABLE,
             "%s is damaged (a rollup has no group) and is left untouched: restore a backup",
-            summing->store->path);
+            summing->store->name);
     if (!rollup_unpack(summing->store, packed, length, &totals, 1, error))
         return false;
     int64_t width = BUCKET_SECONDS[CUBES[OWNER_CUBE].finest_level];

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#define APPLICATION_ID 0x4a454646 /* JEFF */
 #define FORMAT_VERSION (1 + (int)G_N_ELEMENTS(MIGRATIONS))
 
 /* A plain job's raw id is its id_base, so only the others need a second index. */
@@ -31,27 +30,41 @@ static const char OTHER_TABLES[] =
  * read every format. */
 static const char *const MIGRATIONS[] = {
     "CREATE TABLE node_summaries (job_id INTEGER NOT NULL, start REAL NOT NULL, node TEXT NOT NULL,"
-    "    received INTEGER NOT NULL, summary TEXT NOT NULL, UNIQUE (job_id, start, node));",
+    "    received INTEGER NOT NULL, summary TEXT NOT NULL, UNIQUE (job_id, start, node));"
+    "CREATE TABLE feeds (store_id INTEGER PRIMARY KEY, through INTEGER NOT NULL,"
+    "    cluster TEXT NOT NULL, host TEXT NOT NULL, heard_at INTEGER NOT NULL);",
 };
 
-bool schema_check(struct store *store, GError **error)
+bool schema_check_format(struct store *store, GError **error)
 {
-    /* Tables first: once there are any, the other two are set. */
-    int64_t tables, application, version;
-    if (!database_ask(store, "SELECT count(*) FROM sqlite_master", &tables, error) ||
-        !database_ask(store, "PRAGMA application_id", &application, error) ||
-        !database_ask(store, "PRAGMA user_version", &version, error))
+    if (!database_ask(store, store->engine->get_format, &store->format, error))
         return false;
-    store->format = tables == 0 ? 0 : version;
-    if (tables > 0 && application != APPLICATION_ID)
-        return fail_as(error, ERROR_STORE_UNUSABLE,
-                       "%s is not a jobeff database, and is left untouched", store->path);
-    if (version > FORMAT_VERSION)
+    if (store->format > FORMAT_VERSION)
         return fail_as(error, ERROR_STORE_UNUSABLE,
                        "%s has format %" PRId64
                        ", newer than this jobeff's %d, and is left untouched: upgrade jobeff",
-                       store->path, version, FORMAT_VERSION);
-    return true;
+                       store->name, store->format, FORMAT_VERSION);
+    return store->format > 0 ||
+           fail_as(error, ERROR_STORE_UNUSABLE,
+                   "%s has lost the number of its format, and is left untouched", store->name);
+}
+
+bool schema_check(struct store *store, GError **error)
+{
+    /* Tables first: once there are any, the rest is set. */
+    int64_t tables, is_ours;
+    if (!database_ask(store, store->engine->count_tables, &tables, error) ||
+        !database_ask(store, store->engine->is_jobeffs, &is_ours, error))
+        return false;
+    if (tables > 0 && !is_ours)
+        return fail_as(error, ERROR_STORE_UNUSABLE,
+                       "%s is not a jobeff database, and is left untouched", store->name);
+    return tables == 0 || schema_check_format(store, error);
+}
+
+bool store_is_up_to_date(const struct store *store)
+{
+    return store->format == FORMAT_VERSION;
 }
 
 static void append_first_format(GString *sql)
@@ -65,30 +78,28 @@ static void append_first_format(GString *sql)
         sql, "  id_base INTEGER NOT NULL,\n  id_part INTEGER NOT NULL,\n"
              "  origin INTEGER NOT NULL,\n  logged INTEGER NOT NULL,\n  run INTEGER PRIMARY KEY);");
     g_string_append(sql, OTHER_TABLES);
-    g_string_append_printf(sql, "PRAGMA application_id = %d;", APPLICATION_ID);
 }
 
 static bool migrate(struct store *store, GError **error)
 {
     g_autoptr(GString) sql = g_string_new(NULL);
     if (store->format == 0)
-        append_first_format(sql);
+        append_first_format(g_string_append(sql, store->engine->before_tables));
     for (int64_t format = MAX(store->format, 1); format < FORMAT_VERSION; format++)
         g_string_append(sql, MIGRATIONS[format - 1]);
     for (int bit = 0; bit < NOTE_COUNT; bit++)
-        g_string_append_printf(sql, "REPLACE INTO notes VALUES (%d, '%s');", 1 << bit,
-                               record_notes[bit].code);
-    g_string_append_printf(sql, "PRAGMA user_version = %d;", FORMAT_VERSION);
+        g_string_append_printf(sql, "INSERT INTO notes VALUES (%d, '%s') ON CONFLICT DO NOTHING;",
+                               1 << bit, record_notes[bit].code);
     bool lacks_summed_cubes = store->format == 1;
     store->format = FORMAT_VERSION;
     return database_execute(store, sql->str, error) &&
+           store->engine->set_format(store, FORMAT_VERSION, error) &&
            (!lacks_summed_cubes || rollup_fill_summed_cubes(store, error));
 }
 
 bool schema_update(struct store *store, GError **error)
 {
     /* Checked again under the lock, since another process may have got here first. */
-    return store->format == FORMAT_VERSION ||
-           (store_begin(store, error) && schema_check(store, error) && migrate(store, error) &&
-            store_commit(store, error));
+    return store_is_up_to_date(store) || (store_begin(store, error) && schema_check(store, error) &&
+                                          migrate(store, error) && store_commit(store, error));
 }

@@ -1,4 +1,5 @@
-/* The store: a directory with jobs.db, the commit point, and jobs.jsonl, which follows it. */
+/* The store: a directory with jobs.db, the commit point, and jobs.jsonl, which follows it; or the
+ * same tables in PostgreSQL. */
 #pragma once
 
 #include "common/error.h"
@@ -12,15 +13,28 @@ struct store;
 enum store_access { STORE_READ, STORE_WRITE /* creates what is missing */ };
 
 /* A damaged, foreign or newer database fails with ERROR_STORE_UNUSABLE and is left untouched. */
-struct store *store_open(const char *directory, enum store_access access, GError **error);
+struct store *store_open(const char *location, enum store_access access, GError **error);
+
+/* Whether the location is a PostgreSQL URL, which may hold a password, rather than a directory. */
+bool store_is_remote(const char *location);
+
+/* For such a URL, with passwords from this file rather than libpq's usual one. */
+struct store *store_open_remote(const char *url, const char *password_file,
+                                enum store_access access, GError **error);
+
+/* For messages. */
+const char *store_name(const struct store *store);
+
+/* Whether opening it to write would leave its format as it is. */
+bool store_is_up_to_date(const struct store *store);
 
 /* An empty store that vanishes when closed, and spills to $TMPDIR if it grows. */
 struct store *store_open_temporary(GError **error);
 
 void store_close(struct store *store);
 
-/* Trades memory for speed, for imports and sorts. */
-bool store_use_more_memory(struct store *store, GError **error);
+/* Trades memory, and the last commits in a power cut, for speed. */
+bool store_prepare_for_bulk(struct store *store, GError **error);
 
 /* The name of the cluster if all its named runs are of one, else "". Free with g_free. */
 char *store_only_cluster(struct store *store, GError **error);
@@ -49,6 +63,10 @@ bool store_set_mark(struct store *store, const char *name, int64_t value, GError
 
 /* When the last finished sweep began. */
 #define MARK_SWEPT_AT "swept_at"
+
+/* No feed brings back runs that ended before this. */
+#define MARK_PRUNED_BEFORE "pruned_before"
+#define MARK_LAST_ROW_AT_PRUNING "last_row_at_pruning"
 
 /* From poorest to richest. The numbers are stored. */
 enum origin {
@@ -101,3 +119,6 @@ bool store_nth_end_after(struct store *store, int64_t time, int64_t count, int64
 bool store_newest_end(struct store *store, int64_t *end_time, GError **error);
 
 bool store_count_incomplete(struct store *store, int64_t *count, GError **error);
+
+/* The highest number of a row; 0 in an empty store. A run gets a new one when it is amended. */
+bool store_last_row(struct store *store, int64_t *row, GError **error);

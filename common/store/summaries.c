@@ -13,59 +13,50 @@ static const char EXPIRE[] = "DELETE FROM node_summaries WHERE received < ?1";
 bool store_add_summary(struct store *store, const struct summary *summary, const char *text,
                        GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, ADD, error);
-    if (!statement)
-        return false;
-    sqlite3_bind_int64(statement, 1, summary->job_id);
-    sqlite3_bind_double(statement, 2, summary->life.from);
-    sqlite3_bind_text(statement, 3, summary->use.node, -1, SQLITE_STATIC);
-    sqlite3_bind_int64(statement, 4, time(NULL));
-    sqlite3_bind_text(statement, 5, text, -1, SQLITE_STATIC);
-    return database_finish(store, statement, error);
+    struct statement *statement = database_statement(store, ADD, error);
+    bind_integer(statement, 1, summary->job_id);
+    bind_real(statement, 2, summary->life.from);
+    bind_text(statement, 3, summary->use.node);
+    bind_integer(statement, 4, time(NULL));
+    bind_text(statement, 5, text);
+    return statement_run(statement, error);
 }
 
-static sqlite3_stmt *of_run(struct store *store, const char *sql, int64_t job_id,
-                            struct span window, GError **error)
+static struct statement *of_run(struct store *store, const char *sql, int64_t job_id,
+                                struct span window, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, sql, error);
-    if (statement) {
-        sqlite3_bind_int64(statement, 1, job_id);
-        sqlite3_bind_double(statement, 2, window.from);
-        sqlite3_bind_double(statement, 3, window.to);
-    }
+    struct statement *statement = database_statement(store, sql, error);
+    bind_integer(statement, 1, job_id);
+    bind_real(statement, 2, window.from);
+    bind_real(statement, 3, window.to);
     return statement;
 }
 
 bool store_count_summaries(struct store *store, int64_t job_id, struct span window, int64_t *count,
                            GError **error)
 {
-    return database_integer(store, of_run(store, COUNT, job_id, window, error), count, error);
+    return statement_integer(of_run(store, COUNT, job_id, window, error), count, error);
 }
 
 GHashTable *store_summaries(struct store *store, int64_t job_id, struct span window, GError **error)
 {
-    sqlite3_stmt *statement = of_run(store, READ, job_id, window, error);
-    if (!statement)
-        return NULL;
+    struct statement *statement = of_run(store, READ, job_id, window, error);
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    int status;
-    while ((status = sqlite3_step(statement)) == SQLITE_ROW)
-        g_hash_table_insert(texts, g_strdup((const char *)sqlite3_column_text(statement, 0)),
-                            g_strdup((const char *)sqlite3_column_text(statement, 1)));
-    bool read = status == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(statement);
+    while (statement_next(statement, error))
+        g_hash_table_insert(texts, g_strdup(column_text(statement, 0)),
+                            g_strdup(column_text(statement, 1)));
+    bool read = statement_end(statement);
     return read ? g_steal_pointer(&texts) : NULL;
 }
 
 bool store_drop_summaries(struct store *store, int64_t job_id, struct span window, GError **error)
 {
-    return database_finish(store, of_run(store, DROP, job_id, window, error), error);
+    return statement_run(of_run(store, DROP, job_id, window, error), error);
 }
 
 bool store_expire_summaries(struct store *store, GError **error)
 {
-    sqlite3_stmt *statement = database_statement(store, EXPIRE, error);
-    if (statement)
-        sqlite3_bind_int64(statement, 1, time(NULL) - SUMMARY_LIFE_SECONDS);
-    return database_finish(store, statement, error);
+    struct statement *statement = database_statement(store, EXPIRE, error);
+    bind_integer(statement, 1, time(NULL) - SUMMARY_LIFE_SECONDS);
+    return statement_run(statement, error);
 }

@@ -1,8 +1,10 @@
 #include "plugin/recorder/loop.h"
 
+#include "common/slurm_compat.h"
 #include "common/store/log.h"
 #include "plugin/jobcomp/notice.h"
 #include "plugin/recorder/inbox.h"
+#include "plugin/recorder/mirror.h"
 #include "plugin/recorder/say.h"
 #include "plugin/recorder/tenancy.h"
 
@@ -20,6 +22,8 @@ struct loop {
     struct node_feed *nodes;
     struct waiting *waiting;
     struct sweep *sweep;
+    const char *postgres;
+    struct mirror *mirror; /* from when the store is this recorder's */
     struct trouble troubles[TROUBLE_COUNT];
     struct heartbeat heartbeat;
     int64_t next_beat;
@@ -33,6 +37,8 @@ static void beat(struct loop *loop)
     loop->heartbeat.waiting_jobs = (int64_t)waiting_count(loop->waiting);
     trouble_describe(loop->troubles, TROUBLE_COUNT, &loop->heartbeat);
     node_feed_describe(loop->nodes, &loop->heartbeat.nodes);
+    if (loop->mirror)
+        mirror_describe(loop->mirror, &loop->heartbeat.mirror);
     if (loop->tenancy.lock >= 0)
         heartbeat_write(loop->tenancy.lock, &loop->heartbeat);
     int64_t now = g_get_monotonic_time();
@@ -98,6 +104,9 @@ static void work(struct loop *loop)
     /* A database that replaces a damaged one carries on where that one was. */
     loop->tenancy.since = positive_or(loop->heartbeat.settled_until, loop->tenancy.since);
     if (tenancy_open(&loop->tenancy, &error)) {
+        if (loop->postgres && !loop->mirror)
+            loop->mirror =
+                mirror_start(loop->tenancy.directory, loop->postgres, slurm_conf.cluster_name);
         beat(loop);
         if (!record(loop, &error))
             store_rollback(loop->tenancy.store);
@@ -139,6 +148,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
         .under_plugin = options->under_plugin,
         .tenancy = {.directory = options->directory, .since = options->since, .lock = -1},
         .nodes = node_feed_create(options->node_port),
+        .postgres = settings->postgres,
         .troubles =
             {
                 [RECORDING] = {.consequence = "jobs will be recorded once this is mended",
@@ -151,6 +161,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
     loop.sweep = sweep_create(slurmdbd, loop.waiting, settings->sweep_seconds);
     heartbeat_read(options->directory, &loop.heartbeat); /* for its last error */
     loop.heartbeat.pid = getpid();
+    loop.heartbeat.mirror = (struct mirror_report){0};
 
     while (!loop.under_plugin || inbox_read(loop.waiting, loop.sweep)) {
         alarm(SLURM_CALL_LIMIT_SECONDS);

@@ -1,6 +1,7 @@
 /* jobeff-recorder: started by the plugin, or by itself to record by sweep alone.
  * It is crash-only: it keeps nothing that the next start cannot find again. */
 #include "common/slurm_compat.h"
+#include "common/store/store.h"
 #include "common/version.h"
 #include "plugin/jobcomp/notice.h"
 #include "plugin/recorder/loop.h"
@@ -47,7 +48,8 @@ static bool run(struct loop_options options, GError **error)
             settings_store(&settings, slurm_conf.job_comp_type, slurm_conf.job_comp_loc);
         if (!options.directory)
             options.directory = configured;
-        say_info("version " VERSION " is recording to %s", options.directory);
+        if (!store_is_remote(options.directory)) /* which is refused, and may hold a password */
+            say_info("version " VERSION " is recording to %s", options.directory);
         if (slurmdbd_site(slurmdbd)->gatherer == GATHERER_NONE)
             say_error("Slurm is not measuring jobs, so records will have no usage: set "
                       "JobAcctGatherType=jobacct_gather/cgroup in slurm.conf");

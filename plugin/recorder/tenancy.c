@@ -1,5 +1,6 @@
 #include "plugin/recorder/tenancy.h"
 
+#include "common/store/feed.h"
 #include "common/store/heartbeat.h"
 
 #include <unistd.h>
@@ -44,13 +45,13 @@ static bool is_still_unusable(struct tenancy *tenancy)
     return tenancy->unusable;
 }
 
-static bool set_start_once(struct store *store, int64_t since, GError **error)
+static bool set_once(struct store *store, const char *mark, int64_t value, GError **error)
 {
     int64_t stored;
-    return store_get_mark(store, MARK_RECORDING_SINCE, &stored, error) &&
-           (known(stored) || (store_begin(store, error) &&
-                              store_set_mark(store, MARK_RECORDING_SINCE, since, error) &&
-                              store_commit(store, error)));
+    return store_get_mark(store, mark, &stored, error) &&
+           (known(stored) ||
+            (store_begin(store, error) && store_set_mark(store, mark, value, error) &&
+             store_commit(store, error)));
 }
 
 bool tenancy_open(struct tenancy *tenancy, GError **error)
@@ -64,7 +65,10 @@ bool tenancy_open(struct tenancy *tenancy, GError **error)
         return false;
     }
     tenancy->store = store_open(tenancy->directory, STORE_WRITE, error);
-    return tenancy->store && set_start_once(tenancy->store, tenancy->since, error);
+    int64_t random_id = (int64_t)g_random_int() << 31 ^ g_random_int();
+    return tenancy->store &&
+           set_once(tenancy->store, MARK_RECORDING_SINCE, tenancy->since, error) &&
+           set_once(tenancy->store, MARK_STORE_ID, random_id, error);
 }
 
 void tenancy_close(struct tenancy *tenancy, const GError *cause)

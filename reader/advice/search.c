@@ -48,8 +48,9 @@ static void conclude(struct search *search)
 
 /* The parts of a heterogeneous job share a name, but each has a request of its own. */
 #define ORDER \
-    "cluster, \"user\", name, iif(name IS NULL, id_base, 0), iif(het_job_id IS NULL, -1, " \
-    "id_part), "
+    "cluster, \"user\" NULLS FIRST, name NULLS FIRST, CASE WHEN name IS NULL THEN id_base ELSE 0 " \
+    "END, " \
+    "CASE WHEN het_job_id IS NULL THEN -1 ELSE id_part END, "
 
 static void make_key(GString *key, const struct record *record)
 {

@@ -2,16 +2,25 @@
 #include "common/store/gpu_types.h"
 #include "reader/report/details.h"
 
+#include <string.h>
+
 struct search {
     struct summary *summary;
     enum resource resource;
     GHashTable *gpu_types;
 };
 
+/* Runs come in any order, so a tie goes by the id. */
+static bool is_worse(const struct details *details, int place, const char *id, int64_t waste)
+{
+    return waste > details->worst_waste[place] ||
+           (waste == details->worst_waste[place] && strverscmp(id, details->worst_ids[place]) < 0);
+}
+
 static void offer(struct summary *summary, struct details *details, const char *id, int64_t waste)
 {
     int place = WORST_JOBS;
-    while (place > 0 && waste > details->worst_waste[place - 1])
+    while (place > 0 && is_worse(details, place - 1, id, waste))
         place--;
     if (place == WORST_JOBS)
         return;

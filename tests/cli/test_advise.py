@@ -258,7 +258,8 @@ def test_the_example_lists_every_setting_with_its_default():
     header = (ROOT / "common/settings.h").read_text()
     example = (ROOT / "etc/jobeff.conf.example").read_text()
     assert sorted(re.findall(r"^#(\w+)=(.*)", example, re.MULTILINE)) == sorted(
-        [("Store", "/var/lib/jobeff"), *re.findall(r'X\(\w+, "(\w+)", ([^,]+),', header)])
+        [("Store", "/var/lib/jobeff"), ("Postgres", ""),
+         *re.findall(r'X\(\w+, "(\w+)", ([^,]+),', header)])
 
 
 def random_history(rng, name):

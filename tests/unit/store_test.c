@@ -133,8 +133,7 @@ TEST(a_richer_source_amends_the_database_but_not_the_log)
     CU_ASSERT_EQUAL(put(job("1", 2), ORIGIN_SLURMDBD, true), PUT_AMENDED);
     CU_ASSERT_EQUAL(put(job("1", 3), ORIGIN_FILE, false), PUT_UNCHANGED);
     int64_t total;
-    CU_ASSERT(database_integer(
-        store, database_statement(store, "SELECT sum(cpu_seconds) FROM jobs", NULL), &total, NULL));
+    CU_ASSERT(database_ask(store, "SELECT sum(cpu_seconds) FROM jobs", &total, NULL));
     CU_ASSERT_EQUAL(total, 2);
     CU_ASSERT(log_catch_up(store, &(struct log_memory){0}, NULL));
     CU_ASSERT(file_has_lines(STORE_LOG, "1"));
