@@ -37,6 +37,12 @@ void bind_bytes(struct statement *statement, int position, const void *bytes, si
         statement->engine->bind_bytes(statement, position, bytes, length);
 }
 
+void bind_list(struct statement *statement, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < LIST_LENGTH; i++)
+        bind_integer(statement, (int)i + 1, i < count ? values[i] : UNKNOWN);
+}
+
 bool statement_end(struct statement *statement)
 {
     if (!statement)
@@ -49,8 +55,8 @@ bool statement_end(struct statement *statement)
 
 bool statement_run(struct statement *statement, GError **error)
 {
-    bool ran = statement && statement->engine->run(statement, error);
-    return statement_end(statement) && ran;
+    statement_next(statement, error);
+    return statement_end(statement);
 }
 
 bool statement_integer(struct statement *statement, int64_t *value, GError **error)
@@ -71,4 +77,16 @@ const char *column_text(struct statement *statement, int column)
     const char *text;
     statement->engine->read(statement, column, AS_TEXT, &text);
     return text;
+}
+
+bool database_run_for_list(struct store *store, const char *sql, const int64_t *values,
+                           size_t count, GError **error)
+{
+    for (size_t done = 0; done < count; done += LIST_LENGTH) {
+        struct statement *statement = database_statement(store, sql, error);
+        bind_list(statement, values + done, count - done);
+        if (!statement_run(statement, error))
+            return false;
+    }
+    return true;
 }

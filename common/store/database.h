@@ -21,6 +21,7 @@ struct store {
     bool forgives_zones; /* a run whose times are a zone's offset out is taken for the stored one */
     int64_t last_row_at_open, last_row_at_pruning;
     struct highest_ids highest;
+    GHashTable *gpu_types; /* likewise for one transaction */
     GHashTable *rollup_changes;
     struct known_groups *known_groups;
     const char *noted_cluster; /* interned */
@@ -45,9 +46,6 @@ struct engine {
     void (*bind_bytes)(struct statement *statement, int position, const void *bytes, size_t length);
     /* Whether there is a row. A failure also sets `failed`. */
     bool (*next)(struct statement *statement, GError **error);
-    /* For a statement without rows. It may be held back, and fail a later call in its transaction.
-     */
-    bool (*run)(struct statement *statement, GError **error);
     void (*read)(struct statement *statement, int column, enum storage storage, void *value);
     const uint8_t *(*read_bytes)(struct statement *statement, int column, size_t *length);
     void (*reset)(struct statement *statement);
@@ -117,4 +115,14 @@ static inline void column_field(struct statement *statement, int column, struct 
                             G_STRUCT_MEMBER_P(record, field->offset));
 }
 
+/* For lists of parameters, by which one statement does the work of many round trips. */
 #define FOUR_TIMES(text) text "," text "," text "," text
+#define LIST_LENGTH 64
+#define LIST_OF(text) FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(text)))
+
+/* Binds a statement's only parameters, LIST_OF("?"), filling it up with NULL. */
+void bind_list(struct statement *statement, const int64_t *values, size_t count);
+
+/* Runs such a statement, which returns no rows, for any number of values. */
+bool database_run_for_list(struct store *store, const char *sql, const int64_t *values,
+                           size_t count, GError **error);

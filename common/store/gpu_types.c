@@ -2,22 +2,26 @@
 
 #include "common/store/database.h"
 
-#define LARGER(column, value) \
-#column " = CASE WHEN gpu_types." #column " < " value " THEN " value \
-            " ELSE gpu_types." #column " END"
-
-static const char NOTE[] =
-    "INSERT INTO gpu_types VALUES (coalesce(?1, ''), ?2, ?3) ON CONFLICT (name) DO UPDATE"
-    " SET " LARGER(has_shown_use, "?2") ", " LARGER(
-        most_memory, "?3") " WHERE gpu_types.has_shown_use < ?2 OR gpu_types.most_memory < ?3";
+static const char SET[] = "INSERT INTO gpu_types VALUES (?1, ?2, ?3) ON CONFLICT (name)"
+                          " DO UPDATE SET has_shown_use = ?2, most_memory = ?3";
 
 bool store_note_gpus(struct store *store, const struct record *record, GError **error)
 {
-    struct statement *statement = database_statement(store, NOTE, error);
-    bind_field(statement, 1, record, &record_fields[FIELD_gpu_type]);
-    bind_integer(statement, 2,
-                 record->gpu_utilization_peak > 0 || !isnan(record->gpu_utilization_mean));
-    bind_integer(statement, 3, positive_or(record->gpu_memory_peak_bytes, 0) / record->gpus);
+    if (!store->gpu_types && !(store->gpu_types = store_gpu_types(store, error)))
+        return false;
+    struct gpu_type old = gpu_type_named(store->gpu_types, record->gpu_type);
+    struct gpu_type type = {
+        old.has_shown_use || record->gpu_utilization_peak > 0 ||
+            !isnan(record->gpu_utilization_mean),
+        MAX(old.most_memory, positive_or(record->gpu_memory_peak_bytes, 0) / record->gpus)};
+    if (type.has_shown_use == old.has_shown_use && type.most_memory == old.most_memory)
+        return true;
+    char *name = g_strdup(record->gpu_type ? record->gpu_type : "");
+    g_hash_table_replace(store->gpu_types, name, g_memdup2(&type, sizeof type));
+    struct statement *statement = database_statement(store, SET, error);
+    bind_text(statement, 1, name);
+    bind_integer(statement, 2, type.has_shown_use);
+    bind_integer(statement, 3, type.most_memory);
     return statement_run(statement, error);
 }
 

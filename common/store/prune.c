@@ -39,9 +39,9 @@ bool store_prune_some(struct store *store, int64_t before, int64_t last_row, int
     if (!rows_load(&rows, oldest, error))
         return false;
     for (guint i = 0; i < rows.records->len; i++)
-        if (!rollup_count(store, &g_array_index(rows.records, struct record, i), -1, error) ||
-            !rows_delete(store, g_array_index(rows.numbers, int64_t, i), error))
+        if (!rollup_count(store, &g_array_index(rows.records, struct record, i), -1, error))
             return false;
     *deleted = rows.records->len;
-    return (*deleted > 0 || rollup_groups_drop_empty(store, error)) && store_commit(store, error);
+    return rows_delete(store, (int64_t *)rows.numbers->data, rows.numbers->len, error) &&
+           (*deleted > 0 || rollup_groups_drop_empty(store, error)) && store_commit(store, error);
 }

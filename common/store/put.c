@@ -76,7 +76,7 @@ static bool amend(struct store *store, const struct record *record, enum origin 
     *outcome = improve(&best, found->origin, record, origin) ? PUT_AMENDED : PUT_UNCHANGED;
     if (*outcome == PUT_AMENDED) {
         struct inserts inserts = {0};
-        if (!rows_delete(store, found->row, error) || !rollup_count(store, &old, -1, error) ||
+        if (!rows_delete(store, &found->row, 1, error) || !rollup_count(store, &old, -1, error) ||
             !inserts_add(store, &inserts, &best, MAX(origin, found->origin), log || found->logged,
                          error) ||
             !inserts_flush(store, &inserts, error))

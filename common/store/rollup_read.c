@@ -177,12 +177,12 @@ static bool read_buckets(struct rollup_reader *reader, int level, int64_t first,
         return first == end || rollup_rows_in_range(
                                    reader->store, rollup_key(reader->cube, level, first, 0),
                                    rollup_key(reader->cube, level, end, 0), add_row, reader, error);
-    int64_t keys[KEYS_PER_READ], total = (end - first) * groups;
+    int64_t keys[LIST_LENGTH], total = (end - first) * groups;
     size_t count = 0;
     for (int64_t i = 0; i < total; i++) {
         keys[count++] = rollup_key(reader->cube, level, first + i / groups,
                                    g_array_index(reader->groups, struct group, i % groups).number);
-        if (count < KEYS_PER_READ && i + 1 < total)
+        if (count < LIST_LENGTH && i + 1 < total)
             continue;
         if (!rollup_rows_at(reader->store, keys, count, add_row, reader, error))
             return false;

@@ -1,13 +1,11 @@
 #include "common/store/rollup_rows.h"
 
-G_STATIC_ASSERT(KEYS_PER_READ == 4 * 4 * 4);
-
 static const char IN_RANGE[] = "SELECT key, totals FROM rollups WHERE key >= ?1 AND key < ?2";
-static const char AT[] =
-    "SELECT key, totals FROM rollups WHERE key IN (" FOUR_TIMES(FOUR_TIMES(FOUR_TIMES("?"))) ")";
-static const char SET[] =
-    "INSERT INTO rollups VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET totals = excluded.totals";
-static const char DELETE[] = "DELETE FROM rollups WHERE key = ?1";
+static const char AT[] = "SELECT key, totals FROM rollups WHERE key IN (" LIST_OF("?") ")";
+static const char SET[] = "INSERT OR FAIL INTO rollups SELECT * FROM (VALUES " LIST_OF(
+    "(?,?)") ") AS changed"
+             " WHERE column1 IS NOT NULL ON CONFLICT (key) DO UPDATE SET totals = excluded.totals";
+static const char DELETE[] = "DELETE FROM rollups WHERE key IN (" LIST_OF("?") ")";
 
 static bool visit_rows(struct statement *statement, rollup_visitor_f visit, void *context,
                        GError **error)
@@ -34,19 +32,28 @@ bool rollup_rows_at(struct store *store, const int64_t *keys, size_t count, roll
                     void *context, GError **error)
 {
     struct statement *statement = database_statement(store, AT, error);
-    for (size_t i = 0; i < KEYS_PER_READ; i++)
-        bind_integer(statement, (int)i + 1, i < count ? keys[i] : UNKNOWN);
+    bind_list(statement, keys, count);
     return visit_rows(statement, visit, context, error);
 }
 
-bool rollup_row_set(struct store *store, int64_t key, const struct totals *totals, GError **error)
+bool rollup_rows_set(struct store *store, const int64_t *keys, const struct totals *totals,
+                     size_t count, GError **error)
 {
-    struct statement *statement = database_statement(store, totals->runs ? SET : DELETE, error);
-    uint8_t bytes[MOST_PACKED_BYTES];
-    bind_integer(statement, 1, key);
-    if (totals->runs)
-        bind_bytes(statement, 2, bytes, totals_pack(totals, bytes));
-    return statement_run(statement, error);
+    uint8_t packed[LIST_LENGTH][MOST_PACKED_BYTES];
+    int64_t emptied[LIST_LENGTH];
+    size_t empty_count = 0;
+    struct statement *statement = database_statement(store, SET, error);
+    for (size_t i = 0; i < LIST_LENGTH; i++) {
+        bool stays = i < count && totals[i].runs != 0;
+        bind_integer(statement, 2 * (int)i + 1, stays ? keys[i] : UNKNOWN);
+        bind_bytes(statement, 2 * (int)i + 2, packed[i],
+                   stays ? totals_pack(&totals[i], packed[i]) : 0);
+        if (i < count && !stays)
+            emptied[empty_count++] = keys[i];
+    }
+    if (!statement_run(statement, error))
+        return false;
+    return empty_count == 0 || database_run_for_list(store, DELETE, emptied, empty_count, error);
 }
 
 bool rollup_unpack(struct store *store, const uint8_t *packed, size_t length, struct totals *sum,

@@ -3,8 +3,6 @@
 
 #include "common/store/database.h"
 
-#define KEYS_PER_READ 64
-
 /* The packed totals last for the call. */
 typedef bool (*rollup_visitor_f)(int64_t key, const uint8_t *packed, size_t length, void *context,
                                  GError **error);
@@ -13,12 +11,13 @@ typedef bool (*rollup_visitor_f)(int64_t key, const uint8_t *packed, size_t leng
 bool rollup_rows_in_range(struct store *store, int64_t first, int64_t end, rollup_visitor_f visit,
                           void *context, GError **error);
 
-/* Of up to KEYS_PER_READ keys, those that have a row, in any order. */
+/* Of up to LIST_LENGTH keys, those that have a row, in any order. */
 bool rollup_rows_at(struct store *store, const int64_t *keys, size_t count, rollup_visitor_f visit,
                     void *context, GError **error);
 
-/* Totals of nothing delete the row. */
-bool rollup_row_set(struct store *store, int64_t key, const struct totals *totals, GError **error);
+/* Of as many. Totals of nothing delete their row. */
+bool rollup_rows_set(struct store *store, const int64_t *keys, const struct totals *totals,
+                     size_t count, GError **error);
 
 /* Adds to `sum`, or fails as for a damaged store. */
 bool rollup_unpack(struct store *store, const uint8_t *packed, size_t length, struct totals *sum,

@@ -77,8 +77,8 @@ bool rollup_count(struct store *store, const struct record *record, int sign, GE
 struct batch {
     struct store *store;
     size_t count;
-    int64_t keys[KEYS_PER_READ];
-    struct totals totals[KEYS_PER_READ];
+    int64_t keys[LIST_LENGTH];
+    struct totals totals[LIST_LENGTH];
 };
 
 static bool add_stored(int64_t key, const uint8_t *packed, size_t length, void *context,
@@ -93,14 +93,12 @@ static bool add_stored(int64_t key, const uint8_t *packed, size_t length, void *
 
 static bool write_batch(struct batch *batch, GError **error)
 {
-    if (batch->count > 0 &&
-        !rollup_rows_at(batch->store, batch->keys, batch->count, add_stored, batch, error))
-        return false;
-    for (size_t i = 0; i < batch->count; i++)
-        if (!rollup_row_set(batch->store, batch->keys[i], &batch->totals[i], error))
-            return false;
+    size_t count = batch->count;
+    bool written =
+        count == 0 || (rollup_rows_at(batch->store, batch->keys, count, add_stored, batch, error) &&
+                       rollup_rows_set(batch->store, batch->keys, batch->totals, count, error));
     batch->count = 0;
-    return true;
+    return written;
 }
 
 static int by_group_then_time(const void *left, const void *right)
@@ -125,7 +123,7 @@ static bool flush_level(struct batch *batch, struct change **changes, guint coun
             totals_add(&batch->totals[batch->count - 1], &change->totals, 1);
             continue;
         }
-        if (batch->count == KEYS_PER_READ && !write_batch(batch, error))
+        if (batch->count == LIST_LENGTH && !write_batch(batch, error))
             return false;
         batch->keys[batch->count] = key;
         batch->totals[batch->count++] = change->totals;

@@ -4,7 +4,7 @@
 
 #define ENOUGH_BYTES (16 << 20)
 
-static const char DELETE[] = "DELETE FROM jobs WHERE run = ?1";
+static const char DELETE[] = "DELETE FROM jobs WHERE run IN (" LIST_OF("?") ")";
 
 struct rows rows_create(void)
 {
@@ -38,9 +38,7 @@ bool rows_load(struct rows *rows, struct statement *statement, GError **error)
     return statement_end(statement);
 }
 
-bool rows_delete(struct store *store, int64_t number, GError **error)
+bool rows_delete(struct store *store, const int64_t *numbers, size_t count, GError **error)
 {
-    struct statement *statement = database_statement(store, DELETE, error);
-    bind_integer(statement, 1, number);
-    return statement_run(statement, error);
+    return database_run_for_list(store, DELETE, numbers, count, error);
 }

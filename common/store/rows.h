@@ -19,4 +19,4 @@ void rows_clear(struct rows *rows);
  */
 bool rows_load(struct rows *rows, struct statement *statement, GError **error);
 
-bool rows_delete(struct store *store, int64_t number, GError **error);
+bool rows_delete(struct store *store, const int64_t *numbers, size_t count, GError **error);

@@ -92,12 +92,6 @@ static bool next(struct statement *statement, GError **error)
     return status == SQLITE_ROW;
 }
 
-static bool run(struct statement *statement, GError **error)
-{
-    next(statement, error);
-    return !statement->failed;
-}
-
 static void read_value(struct statement *statement, int column, enum storage storage, void *value)
 {
     sqlite3_value *stored = sqlite3_column_value(own(statement), column);
@@ -162,7 +156,6 @@ static const struct engine ENGINE = {
     bind_value,
     bind_blob,
     next,
-    run,
     read_value,
     read_bytes,
     reset,

@@ -70,6 +70,7 @@ void store_close(struct store *store)
     if (!store)
         return;
     rollup_forget(store);
+    g_clear_pointer(&store->gpu_types, g_hash_table_unref);
     g_hash_table_unref(store->statements);
     if (store->engine)
         store->engine->close(store);
@@ -107,6 +108,7 @@ bool store_begin(struct store *store, GError **error)
     if (store->in_transaction)
         return true;
     store->highest.loaded = false;
+    g_clear_pointer(&store->gpu_types, g_hash_table_unref);
     store->in_transaction = store->engine->begin_writing(store, error);
     return store->in_transaction && (store->format == 0 || schema_check_format(store, error));
 }

@@ -22,8 +22,10 @@ static const char WRITER_SETTINGS[] =
 static bool execute(struct store *store, const char *sql, GError **error)
 {
     g_autofree char *translated = dialect_translate(sql, NULL);
-    g_string_append(((struct session *)store->connection)->held, translated);
-    return session_send_held(store, error);
+    PGresult *result = pq.PQexec(((struct session *)store->connection)->server, translated);
+    bool done = session_check(store, result, error);
+    pq.PQclear(result);
+    return done;
 }
 
 /* One writer at a time, as in SQLite. Readers are not held up, and cannot take the table's lock. */
@@ -40,7 +42,6 @@ static bool begin_writing(struct store *store, GError **error)
 static void roll_back(struct store *store)
 {
     struct session *session = store->connection;
-    g_string_truncate(session->held, 0);
     if (pq.PQtransactionStatus(session->server) != PQTRANS_IDLE)
         execute(store, "ROLLBACK", NULL);
 }
@@ -54,7 +55,6 @@ static void disconnect(struct store *store)
 {
     struct session *session = store->connection;
     pq.PQfinish(session->server);
-    g_string_free(session->held, true);
     g_free(session);
 }
 
@@ -64,7 +64,7 @@ static const struct engine ENGINE = {
     postgres_bind,
     postgres_bind_bytes,
     postgres_next,
-    postgres_run,
+
     postgres_read,
     postgres_read_bytes,
     postgres_reset,
@@ -119,7 +119,7 @@ bool postgres_connect(struct store *store, const char *url, const char *password
     if (!libpq_load(error) || !check_url(url, error))
         return false;
     struct session *session = g_new(struct session, 1);
-    *session = (struct session){connect_to(url, password_file), g_string_new(NULL), 0};
+    *session = (struct session){connect_to(url, password_file), 0};
     store->engine = &ENGINE;
     store->connection = session;
     if (pq.PQstatus(session->server) != CONNECTION_OK) {

@@ -12,8 +12,7 @@
     X(PQhost) X(PQparameterStatus) X(PQsetNoticeProcessor) X(PQerrorMessage) X(PQtransactionStatus) \
     X(PQexec) X(PQprepare) X(PQexecPrepared) X(PQsendQueryParams) X(PQsetSingleRowMode) \
     X(PQgetResult) X(PQgetCancel) X(PQcancel) X(PQfreeCancel) X(PQresultStatus) \
-    X(PQresultErrorField) X(PQclear) X(PQntuples) X(PQgetvalue) X(PQgetlength) X(PQgetisnull) \
-    X(PQescapeStringConn)
+    X(PQresultErrorField) X(PQclear) X(PQntuples) X(PQgetvalue) X(PQgetlength) X(PQgetisnull)
 /* clang-format on */
 
 extern struct libpq {

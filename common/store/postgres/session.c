@@ -23,15 +23,3 @@ bool session_check(struct store *store, const PGresult *result, GError **error)
     return fail(error, "%s: %s%s", store->name, message,
                 denied ? " (the manual's postgres.md has the roles' rights)" : "");
 }
-
-bool session_send_held(struct store *store, GError **error)
-{
-    struct session *session = store->connection;
-    if (session->held->len == 0)
-        return true;
-    PGresult *result = pq.PQexec(session->server, session->held->str);
-    g_string_truncate(session->held, 0);
-    bool sent = session_check(store, result, error);
-    pq.PQclear(result);
-    return sent;
-}

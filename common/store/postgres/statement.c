@@ -1,12 +1,10 @@
 #include "common/store/postgres/statement.h"
 
-#include "common/json.h"
 #include "common/store/postgres/dialect.h"
 #include "common/store/postgres/session.h"
 
 #include <string.h>
 
-#define MOST_HELD_BYTES (256 << 10)
 #define BINARY 1
 
 /* From the server's catalogue, where they never change. */
@@ -93,8 +91,6 @@ static bool prepare_on_server(struct postgres_statement *statement, GError **err
     if (*statement->name)
         return true;
     struct session *session = session_of(statement);
-    if (!session_send_held(statement->common.store, error))
-        return false;
     g_snprintf(statement->name, sizeof statement->name, "s%d", ++session->prepared);
     PGresult *result = pq.PQprepare(session->server, statement->name, statement->sql,
                                     statement->common.parameter_count, statement->types);
@@ -108,8 +104,7 @@ static bool start(struct postgres_statement *statement, GError **error)
 {
     PGconn *server = session_of(statement)->server;
     int count = statement->common.parameter_count;
-    if (!session_send_held(statement->common.store, error) ||
-        (statement->common.kept && !prepare_on_server(statement, error)))
+    if (statement->common.kept && !prepare_on_server(statement, error))
         return false;
     if (statement->common.kept)
         statement->result = pq.PQexecPrepared(server, statement->name, count, statement->values,
@@ -136,55 +131,6 @@ bool postgres_next(struct statement *common, GError **error)
                      (statement->streaming && !stream_next(statement, error));
     statement->row = begun && !statement->streaming ? statement->row + 1 : 0;
     return !common->failed && statement->row < pq.PQntuples(statement->result);
-}
-
-static void append_literal(struct postgres_statement *statement, int index)
-{
-    const struct session *session = session_of(statement);
-    GString *out = session->held;
-    const char *bytes = statement->values[index];
-    size_t length = (size_t)statement->lengths[index];
-    union {
-        uint64_t bits;
-        int64_t integer;
-        double real;
-    } number = {GUINT64_FROM_BE(statement->numbers[index])};
-    if (!bytes) {
-        g_string_append(out, "NULL");
-    } else if (statement->types[index] == INT8) {
-        append_integer(out, number.integer);
-    } else if (statement->types[index] == FLOAT8) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(out, "'%s'", g_ascii_dtostr(digits, sizeof digits, number.real));
-    } else if (statement->types[index] == BYTEA) {
-        g_string_append(out, "'\\x");
-        for (size_t i = 0; i < 2 * length; i++)
-            g_string_append_c(
-                out, "0123456789abcdef"[(unsigned char)bytes[i / 2] >> (i % 2 ? 0 : 4) & 15]);
-        g_string_append_c(out, '\'');
-    } else {
-        size_t start = g_string_append_c(out, '\'')->len;
-        g_string_set_size(out, start + 2 * length);
-        length = pq.PQescapeStringConn(session->server, out->str + start, bytes, length, NULL);
-        g_string_append_c(g_string_truncate(out, start + length), '\'');
-    }
-}
-
-/* Only text can hold several statements in one message, before the pipelines of libpq 14. */
-bool postgres_run(struct statement *common, GError **error)
-{
-    struct postgres_statement *statement = own(common);
-    GString *held = session_of(statement)->held;
-    if (!prepare_on_server(statement, error))
-        return false;
-    g_string_append(g_string_append(held, "EXECUTE "), statement->name);
-    for (int i = 0; i < common->parameter_count; i++) {
-        g_string_append_c(held, i ? ',' : '(');
-        append_literal(statement, i);
-    }
-    g_string_append(held, common->parameter_count ? ");" : ";");
-    return (common->store->in_transaction && held->len < MOST_HELD_BYTES) ||
-           session_send_held(common->store, error);
 }
 
 const uint8_t *postgres_read_bytes(struct statement *statement, int column, size_t *length)
