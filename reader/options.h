@@ -14,7 +14,7 @@ enum option_group {
 
 /* An argument that ends in ",..." is a list, and giving it again adds to the list. */
 #define OPTIONS(X) \
-    X(store, "store", 0, "STORE", FOR_ALL, "a store directory, a postgresql:// URL, or a log or sacct file (- for standard input)") \
+    X(store, "store", 0, "STORE", FOR_ALL, "a store directory or postgresql:// URL; to read, also a log or sacct file, or -") \
     X(start, "starttime", 'S', "TIME", FOR_WINDOW, "runs that ended at or after this: 2026-03-01, today, now-7days") \
     X(end, "endtime", 'E', "TIME", FOR_WINDOW, "runs that ended before this") \
     X(users, "user", 'u', "USER,...", FOR_FILTERS, "these users, by name or uid") \
@@ -32,13 +32,13 @@ enum option_group {
     X(worst, "worst", 0, NULL, FOR_REPORT, "add each row's most wasteful jobs") \
     X(percentiles, "percentiles", 0, NULL, FOR_REPORT, "show medians and 95th percentiles") \
     X(peaks, "peaks", 0, NULL, FOR_REPORT, "show asked against held, and the most held at once") \
-    X(total, "total", 0, NULL, FOR_REPORT, "add a total row, as a table always has") \
+    X(total, "total", 0, NULL, FOR_REPORT, "add a total row, as a table with a header has") \
     X(html, "html", 0, NULL, FOR_REPORT, "print a self-contained web page") \
     X(prometheus, "prometheus", 0, NULL, FOR_PROMETHEUS, "print metrics for node_exporter's textfile collector") \
     X(format, "format", 'o', "FIELD,...", FOR_ROWS, "these columns; +FIELD adds to the usual ones, and all gives all") \
     X(help_format, "helpformat", 'e', NULL, FOR_ROWS, "list the fields") \
-    X(sort, "sort", 0, "FIELD,...", FOR_ROWS, "sort by these; -FIELD puts the largest first") \
-    X(limit, "limit", 0, "N", FOR_ROWS, "print only the first N") \
+    X(sort, "sort", 0, "FIELD,...", FOR_ROWS, "sort by these, except in advise; -FIELD puts the largest first") \
+    X(limit, "limit", 0, "N", FOR_ROWS, "print only the first N rows, or in advise N job names") \
     X(no_header, "noheader", 'n', NULL, FOR_ROWS, "leave the header out") \
     X(parsable, "parsable2", 'P', NULL, FOR_ROWS, "put | between values, with no padding") \
     X(csv, "csv", 0, NULL, FOR_ROWS, "print CSV, with plain numbers") \
