@@ -113,3 +113,14 @@ TEST(the_longest_summary_survives_its_text_and_no_part_of_it_passes)
     }
     CU_ASSERT_EQUAL(passed, 0);
 }
+
+TEST(a_summary_that_an_earlier_release_spooled_is_still_read)
+{
+    g_autofree char *text = NULL;
+    CU_ASSERT_FATAL(
+        g_file_get_contents(SOURCE_DIR "/tests/fixtures/0.2.0/spooled.summary", &text, NULL, NULL));
+    CU_ASSERT_FATAL(summary_decode(text, nodes));
+    CHECK_NEAR(nodes->use.cpu_seconds, 26.5);
+    CHECK_NEAR(nodes->use.gpus[0].gpu_utilization_mean, 0.25);
+    CU_ASSERT_EQUAL(nodes->use.gpus[1].gap, GAP_MIG);
+}
