@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <string.h>
 #include <unistd.h>
 
 #define APPLICATION_ID "0x4a454646" /* JEFF */
@@ -21,6 +22,11 @@ static const char WRITER_SETTINGS[] = "PRAGMA page_size = 8192;"
 struct sqlite_statement {
     struct statement common;
     sqlite3_stmt *own;
+    /* By position. SQLite keeps a binding, and half of a run's values are those of the last run. */
+    struct binding {
+        enum { OTHER, NOTHING, INTEGER, REAL } kind;
+        int64_t bits;
+    } bound[];
 };
 
 static sqlite3_stmt *own(struct statement *statement)
@@ -59,28 +65,47 @@ static struct statement *prepare(struct store *store, const char *sql, bool kept
         fail_sqlite(store, error);
         return NULL;
     }
-    struct sqlite_statement *statement = g_new(struct sqlite_statement, 1);
-    *statement = (struct sqlite_statement){
-        {store->engine, store, sqlite3_bind_parameter_count(prepared), kept, false}, prepared};
+    int count = sqlite3_bind_parameter_count(prepared);
+    struct sqlite_statement *statement =
+        g_malloc0(sizeof *statement + (count + 1) * sizeof *statement->bound);
+    statement->common = (struct statement){store->engine, store, count, kept, false};
+    statement->own = prepared;
     return &statement->common;
+}
+
+/* Returns whether that is new. */
+static bool note_binding(struct statement *statement, int position, struct binding binding)
+{
+    struct binding *last = &((struct sqlite_statement *)statement)->bound[position];
+    bool same = binding.kind != OTHER && binding.kind == last->kind && binding.bits == last->bits;
+    *last = binding;
+    return !same;
 }
 
 /* SQLite binds NAN and a NULL text as NULL. */
 static void bind_value(struct statement *statement, int position, enum storage storage,
                        const void *value)
 {
+    struct binding binding = {storage == AS_REAL ? REAL : INTEGER, 0};
+    if (storage == AS_TEXT)
+        binding.kind = *(const char *const *)value ? OTHER : NOTHING;
+    else
+        memcpy(&binding.bits, value, sizeof binding.bits);
+    if (!note_binding(statement, position, binding))
+        return;
     if (storage == AS_TEXT)
         sqlite3_bind_text(own(statement), position, *(const char *const *)value, -1, SQLITE_STATIC);
     else if (storage == AS_REAL)
         sqlite3_bind_double(own(statement), position, *(const double *)value);
-    else if (known(*(const int64_t *)value))
-        sqlite3_bind_int64(own(statement), position, *(const int64_t *)value);
+    else if (known(binding.bits))
+        sqlite3_bind_int64(own(statement), position, binding.bits);
     else
         sqlite3_bind_null(own(statement), position);
 }
 
 static void bind_blob(struct statement *statement, int position, const void *bytes, size_t length)
 {
+    note_binding(statement, position, (struct binding){OTHER, 0});
     sqlite3_bind_blob(own(statement), position, bytes, (int)length, SQLITE_STATIC);
 }
 
