@@ -185,7 +185,7 @@ static bool fill(struct store *store, int64_t count, GError **error)
     g_autofree struct ending *endings = g_new(struct ending, count);
     schedule(submissions, endings, count);
     struct run *run = run_create();
-    bool stored = store_use_more_memory(store, error);
+    bool stored = store_prepare_for_bulk(store, error);
     for (int64_t i = 0; stored && i < count; i++) {
         describe(run, &endings[i]);
         struct record record = record_from_run(run, &site);
