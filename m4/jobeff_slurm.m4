@@ -46,6 +46,7 @@ SLURM_LIBS=-lslurm
 AS_IF([test "$with_slurm" != /usr], [
   SLURM_CFLAGS="-isystem $with_slurm/include"
   SLURM_LIBS="-L$slurm_libdir -Wl,-rpath,$slurm_libdir $SLURM_LIBS"])
+AC_SUBST([slurm_prefix], [$with_slurm])
 AC_SUBST([SLURM_CFLAGS])
 AC_SUBST([SLURM_LIBS])
 
