@@ -9,19 +9,32 @@ static const char NOTE[] =
     " SET through = ?2, cluster = ?3, host = ?4, heard_at = ?5";
 static const char LIST[] = "SELECT * FROM feeds ORDER BY cluster, heard_at DESC";
 
+static bool ask_received(struct store *store, const struct feed *feed, int64_t *row, GError **error)
+{
+    struct statement *statement = database_statement(store, THROUGH, error);
+    bind_integer(statement, 1, feed->store_id);
+    return statement_integer(statement, row, error);
+}
+
 bool feed_resume(struct feed *feed, struct store *from, struct store *to, GError **error)
 {
     int64_t sent, received;
     if (!store_get_mark(from, MARK_STORE_ID, &feed->store_id, error) ||
-        !store_get_mark(from, MARK_FED_THROUGH, &sent, error))
-        return false;
-    struct statement *statement = database_statement(to, THROUGH, error);
-    bind_integer(statement, 1, feed->store_id);
-    if (!statement_integer(statement, &received, error))
+        !store_get_mark(from, MARK_FED_THROUGH, &sent, error) ||
+        !ask_received(to, feed, &received, error))
         return false;
     feed->through = MAX(0, MIN(sent, received));
     to->forgives_zones = true; /* nobody is there to set TZ */
     return true;
+}
+
+/* A restore need not break the connection, and outdates all that is remembered about the store. */
+static bool check_not_restored(struct store *store, const struct feed *feed, GError **error)
+{
+    int64_t received;
+    return ask_received(store, feed, &received, error) &&
+           (known_or(received, 0) >= feed->through ||
+            fail(error, "%s has lost records that it was sent, as after a restore", store->name));
 }
 
 static bool note(struct store *store, const struct feed *feed, GError **error)
@@ -63,8 +76,8 @@ bool feed_send(struct feed *feed, struct store *from, struct store *to, bool *mo
     after.heard_at = time(NULL);
     if ((*more = rows.numbers->len > 0))
         after.through = g_array_index(rows.numbers, int64_t, rows.numbers->len - 1);
-    if (!store_begin(to, error) || !put_unpruned(to, &rows, error) || !note(to, &after, error) ||
-        !store_commit(to, error))
+    if (!store_begin(to, error) || !check_not_restored(to, feed, error) ||
+        !put_unpruned(to, &rows, error) || !note(to, &after, error) || !store_commit(to, error))
         return false;
     *feed = after;
     return true;

@@ -47,13 +47,15 @@ static bool resume(struct mirror *mirror, struct store *local, GError **error)
     return mirror->remote && feed_resume(&mirror->feed, local, mirror->remote, error);
 }
 
-static bool note_progress(const struct mirror *mirror, GError **error)
+/* Only in the store that the batch came from, whose mark was then `marked`. */
+static bool note_progress(const struct mirror *mirror, int64_t marked, GError **error)
 {
     struct store *local = store_open(mirror->directory, STORE_WRITE, error);
-    int64_t id;
+    int64_t id, mark;
     bool noted = local && store_begin(local, error) &&
                  store_get_mark(local, MARK_STORE_ID, &id, error) &&
-                 (id != mirror->feed.store_id ||
+                 store_get_mark(local, MARK_FED_THROUGH, &mark, error) &&
+                 (id != mirror->feed.store_id || mark != marked ||
                   store_set_mark(local, MARK_FED_THROUGH, mirror->feed.through, error)) &&
                  store_commit(local, error);
     store_close(local);
@@ -65,17 +67,20 @@ static bool note_progress(const struct mirror *mirror, GError **error)
 static bool send_batch(struct mirror *mirror, bool *more, GError **error)
 {
     struct store *local = store_open(mirror->directory, STORE_READ, NULL);
-    int64_t id = UNKNOWN, last_row = 0;
+    int64_t id = UNKNOWN, marked = UNKNOWN, last_row = 0;
     bool sent = true;
     if (local && store_get_mark(local, MARK_STORE_ID, &id, NULL) && known(id) &&
+        store_get_mark(local, MARK_FED_THROUGH, &marked, NULL) &&
         store_last_row(local, &last_row, NULL)) {
-        sent = (mirror->remote && id == mirror->feed.store_id) || resume(mirror, local, error);
+        /* A restored store has the same id, and will use its rows' numbers again. */
+        bool same = id == mirror->feed.store_id && known_or(marked, 0) >= mirror->feed.through;
+        sent = (mirror->remote && same) || resume(mirror, local, error);
         if (sent && (last_row > mirror->feed.through ||
                      llabs(time(NULL) - mirror->feed.heard_at) >= FEED_BEAT_SECONDS))
             sent = feed_send(&mirror->feed, local, mirror->remote, more, error);
     }
     store_close(local);
-    return sent && (!*more || note_progress(mirror, error));
+    return sent && (!*more || note_progress(mirror, marked, error));
 }
 
 static void *run(void *context)
