@@ -46,6 +46,8 @@ static bool apply_line(struct settings *settings, char *line, GError **error)
         (value && strstr(value, "://") && g_ascii_strcasecmp(line, "Store") == 0))
         return fail(error,
                     "a URL goes after Postgres=, or for the reader in --store or $JOBEFF_STORE");
+    if (strchr(line, ':'))
+        return fail(error, "expected Key=Value; a password's line goes in jobeff.pgpass");
     if (!value || !*value)
         return fail(error, "expected Key=Value, found '%s'", line);
     for (size_t i = 0; i < G_N_ELEMENTS(known_settings); i++)

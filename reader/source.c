@@ -13,6 +13,13 @@
 char *source_location(const struct options *options, GError **error)
 {
     const char *chosen = options->store ? options->store : g_getenv("JOBEFF_STORE");
+    /* Taken for a path, it would be quoted in messages with any password, or even created. */
+    if (chosen && !store_is_remote(chosen) &&
+        (strstr(chosen, "://") || g_str_has_prefix(chosen, "postgresql:") ||
+         g_str_has_prefix(chosen, "postgres:") || strstr(chosen, "password="))) {
+        fail_as(error, ERROR_USAGE, "a database is given as postgresql://USER@HOST/DATABASE");
+        return NULL;
+    }
     if (chosen && *chosen)
         return g_strdup(chosen);
     struct settings settings;

@@ -103,12 +103,28 @@ static PGconn *connect_to(const char *url, const char *password_file)
     return pq.PQconnectdbParams(keys, values, true);
 }
 
+/* An unescaped @ or / in a password, or a # that cuts it short, makes part of it one of these. */
+static bool may_be_from_password(const PQconninfoOption *option)
+{
+    const char *value = option->val;
+    if (!value || !*value)
+        return false;
+    if (strcmp(option->keyword, "port") == 0)
+        return value[strspn(value, "0123456789,")] != '\0';
+    if (strcmp(option->keyword, "host") == 0)
+        return strchr(value + 1, '@'); /* an abstract socket's name starts with one */
+    return strcmp(option->keyword, "dbname") == 0 && strchr(value, '@');
+}
+
 /* libpq's own complaint would quote the URL, with any password in it. */
 static bool check_url(const char *url, GError **error)
 {
     PQconninfoOption *options = pq.PQconninfoParse(url, NULL);
+    bool readable = options != NULL;
+    for (const PQconninfoOption *option = options; readable && option->keyword; option++)
+        readable = !may_be_from_password(option);
     pq.PQconninfoFree(options);
-    return options ||
+    return readable ||
            fail_as(error, ERROR_USAGE,
                    "libpq cannot read the URL; it should be like postgresql://USER@HOST/DATABASE");
 }
