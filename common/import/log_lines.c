@@ -36,7 +36,7 @@ static bool read_field(json_object *value, const struct field *field, struct rec
     case KIND_JSON:
         FIELD_TEXT(record, field) =
             json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
-        return type == json_type_array;
+        return type == json_type_array && g_utf8_validate(FIELD_TEXT(record, field), -1, NULL);
     case KIND_TEXT:
         FIELD_TEXT(record, field) = json_object_get_string(value);
         return type == json_type_string && g_utf8_validate(FIELD_TEXT(record, field), -1, NULL);
