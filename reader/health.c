@@ -156,9 +156,11 @@ static bool compare_run(const struct run *run, void *context, GError **error)
 
 static bool compare(struct comparison *comparison, struct window window, GError **error)
 {
-    int64_t since;
-    if (!store_get_mark(comparison->store, MARK_RECORDING_SINCE, &since, error))
+    int64_t since, pruned_before;
+    if (!store_get_mark(comparison->store, MARK_RECORDING_SINCE, &since, error) ||
+        !store_get_mark(comparison->store, MARK_PRUNED_BEFORE, &pruned_before, error))
         return false;
+    since = MAX(since, pruned_before); /* PostgreSQL has only the second */
     window.end = known_or(window.end, time(NULL) - SETTLING_SECONDS);
     window.start = MIN(known_or(window.start, MAX(window.end - DAY, since)), window.end);
     comparison->health->verified = window;
