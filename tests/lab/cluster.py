@@ -73,9 +73,10 @@ class Cluster:
 
     def __init__(self, *, slurmdbd: bool = True, gatherer: str = "cgroup",
                  jobcomp: str = "jobeff", extra_lines: Sequence[str] = (),
-                 spank: str | None = None, shards: bool = False) -> None:
+                 spank: str | None = None, shards: bool = False, name: str = "lab") -> None:
         require_sandbox()
-        self.configuration = Configuration(slurmdbd, gatherer, jobcomp, extra_lines, spank, shards)
+        self.configuration = Configuration(slurmdbd, gatherer, jobcomp, extra_lines, spank, shards,
+                                           name)
         self.store = Store()
         self.munged = Daemon(
             "munged", "munge",
@@ -180,7 +181,7 @@ class Cluster:
                        " GRANT ALL ON *.* TO slurm@'127.0.0.1' IDENTIFIED BY 'lab'"):
             raise RuntimeError("could not create slurmdbd's database")
         self.slurmdbd.start()
-        for entity in (["cluster", "lab"], ["account", "physics"],
+        for entity in (["cluster", self.configuration.name], ["account", "physics"],
                        ["user", "alice,bob", "account=physics"]):
             run("sacctmgr", "--immediate", "add", *entity)
 

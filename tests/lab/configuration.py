@@ -44,6 +44,7 @@ class Configuration:
     extra_lines: Sequence[str] = ()
     spank: str | None = None
     shards: bool = False
+    name: str = "lab"
 
     def write(self) -> None:
         write_lines("slurm.conf", self._slurm_conf())
@@ -82,7 +83,7 @@ class Configuration:
             for port, node in enumerate(NODES, start=7001)
         ]
         return [
-            "ClusterName=lab",
+            f"ClusterName={self.name}",
             "SlurmctldHost=lab",
             f"AuthType=auth/{AUTH}",
             f"CredType=cred/{AUTH}",
