@@ -73,26 +73,20 @@ int64_t sweep_due(const struct sweep *sweep)
     return sweep->recent.active || sweep->week.active ? 0 : next_pass_due(sweep);
 }
 
-static bool begin_pass(struct pass *pass, struct store *store, int64_t from, int64_t to,
-                       GError **error)
+static struct pass begin_pass(int64_t from, int64_t to)
 {
-    int64_t since;
-    if (!store_get_mark(store, MARK_RECORDING_SINCE, &since, error))
-        return false;
-    *pass = (struct pass){.active = true,
-                          .next = MAX(from, since),
-                          .end = to,
-                          .started = time(NULL),
-                          .newest_end = UNKNOWN};
-    return true;
+    return (struct pass){
+        .active = true, .next = from, .end = to, .started = time(NULL), .newest_end = UNKNOWN};
 }
 
 static bool begin_recent(struct sweep *sweep, struct store *store, GError **error)
 {
     int64_t settled;
-    return store_get_mark(store, MARK_SETTLED, &settled, error) &&
-           begin_pass(&sweep->recent, store, known_or(settled, 0) - OVERLAP_SECONDS,
-                      time(NULL) + CLOCK_SKEW_SECONDS, error);
+    if (!store_get_mark(store, MARK_SETTLED, &settled, error))
+        return false;
+    sweep->recent =
+        begin_pass(known_or(settled, 0) - OVERLAP_SECONDS, time(NULL) + CLOCK_SKEW_SECONDS);
+    return true;
 }
 
 /* Repairs, such as of runaway jobs, give rows end times far in the past. */
@@ -104,9 +98,9 @@ static bool begin_week_if_due(struct sweep *sweep, struct store *store, GError *
     if (!known(swept)) /* a new store has just been swept whole */
         return store_begin(store, error) && store_set_mark(store, MARK_WEEK_SWEPT, now, error) &&
                store_commit(store, error);
-    if (sweep->week.active || llabs(now - swept) < DAY)
-        return true;
-    return begin_pass(&sweep->week, store, now - 7 * DAY, now, error);
+    if (!sweep->week.active && llabs(now - swept) >= DAY)
+        sweep->week = begin_pass(now - 7 * DAY, now);
+    return true;
 }
 
 static bool check_run(const struct run *run, void *context, GError **error)
@@ -132,9 +126,12 @@ static bool check_run(const struct run *run, void *context, GError **error)
 
 /* slurmdbd answers in one message, so a window must be short enough to fit in memory. Where it
  * has been swept before, the store knows how many runs there are. Elsewhere nobody does. */
-static bool plan_window(const struct pass *pass, struct store *store, int64_t *end, GError **error)
+static bool plan_window(struct pass *pass, struct store *store, int64_t *end, GError **error)
 {
-    int64_t swept, full;
+    int64_t swept, full, since;
+    if (!store_get_mark(store, MARK_RECORDING_SINCE, &since, error)) /* a pruning can raise it */
+        return false;
+    pass->next = MAX(pass->next, since);
     if (!store_get_mark(store, MARK_SWEPT_AT, &swept, error) ||
         !store_nth_end_after(store, pass->next, RUNS_PER_LISTING, &full, error))
         return false;
