@@ -190,6 +190,7 @@ reader_jobeff_SOURCES = \
 	reader/slurm_settings.c reader/slurm_settings.h \
 	reader/source.c reader/source.h \
 	reader/sparkline.c reader/sparkline.h \
+	reader/start_advice.c reader/start_advice.h \
 	reader/status.c \
 	reader/suggestion.c reader/suggestion.h \
 	reader/table.c reader/table.h \

@@ -101,7 +101,9 @@ static bool search_and_print(const struct options *options, struct store *store,
         print_text(found);
     else
         print_rows(found, output_create(format, columns, !options->no_header));
-    if (found->len == 0)
+    if (runs == 0)
+        print_remark("nothing to advise: no run matches");
+    else if (found->len == 0)
         print_remark("nothing to advise from %" PRId64
                      " run%s; short, unsuccessful or doubtful ones are no ground for a cut",
                      runs, plural(runs));

@@ -7,7 +7,9 @@
 #include "reader/human.h"
 #include "reader/node_health.h"
 #include "reader/slurm_settings.h"
+#include "reader/start_advice.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -55,9 +57,7 @@ static void examine_recorder(struct health *health, double sweep_seconds)
     int64_t now = time(NULL);
     health->recorder_running = heartbeat_read(health->store, &health->heartbeat);
     if (!health->recorder_running)
-        health_add_problem(health, true,
-                           "on the active controller, set JobCompType=jobcomp/jobeff or enable "
-                           "jobeff-recorder.service; if that is done, " SEE_LOG,
+        health_add_problem(health, true, start_advice(health->store),
                            "no recorder is running on this store");
     else if (beat->time && now - beat->time > SILENT_AFTER_SECONDS)
         health_add_problem(health, true,
@@ -84,24 +84,33 @@ static void free_id(void *run)
     g_free(((struct missing_run *)run)->id);
 }
 
+static const char *advice_on_store(const char *location, const GError *error)
+{
+    g_autofree char *database = g_build_filename(location, STORE_DATABASE, NULL);
+    if (error->code != ERROR_NO_STORE)
+        return SEE_LOG;
+    int cause = access(database, R_OK) == 0 ? 0 : errno;
+    if (cause == EACCES)
+        return "run this as root, or in the store's group";
+    return cause == ENOTDIR
+               ? "a store is a directory: change or remove JobCompLoc, then restart slurmctld"
+               : start_advice(location);
+}
+
 static void examine_here(struct health *health)
 {
     const char *location = health->location;
     g_autoptr(GError) error = NULL;
     struct settings settings;
     if (!settings_load(&settings, &error))
-        health_add_problem(health, true, "correct the line, then run scontrol reconfigure", "%s",
+        health_add_problem(health, true, "correct jobeff.conf, then run scontrol reconfigure", "%s",
                            error->message);
     g_clear_error(&error);
-    if (access(location, X_OK) == 0)
+    if (g_file_test(location, G_FILE_TEST_IS_DIR) && access(location, X_OK) == 0)
         examine_recorder(health, settings.sweep_seconds);
     if (!read_store(health, &error) &&
         !(health->heartbeat.failing && error->code == ERROR_STORE_UNUSABLE))
-        health_add_problem(health, true,
-                           error->code == ERROR_NO_STORE
-                               ? "run this on the controller, as root or in the store's group"
-                               : SEE_LOG,
-                           "%s", error->message);
+        health_add_problem(health, true, advice_on_store(location, error), "%s", error->message);
     node_health_examine(health, &settings);
     settings_clear(&settings);
     slurm_settings_examine(health);
@@ -160,9 +169,9 @@ static bool compare(struct comparison *comparison, struct window window, GError 
     if (!store_get_mark(comparison->store, MARK_RECORDING_SINCE, &since, error) ||
         !store_get_mark(comparison->store, MARK_PRUNED_BEFORE, &pruned_before, error))
         return false;
-    since = MAX(since, pruned_before); /* PostgreSQL has only the second */
     window.end = known_or(window.end, time(NULL) - SETTLING_SECONDS);
-    window.start = MIN(known_or(window.start, MAX(window.end - DAY, since)), window.end);
+    window.start = known_or(window.start, MAX(window.end - DAY, since));
+    window.start = MIN(MAX(window.start, pruned_before), window.end);
     comparison->health->verified = window;
 
     struct slurmdbd *slurmdbd = slurmdbd_create(NULL, error);

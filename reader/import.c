@@ -16,8 +16,10 @@ static bool check_usage(const struct options *options, GError **error)
         return fail_as(
             error, ERROR_USAGE,
             "--slurmdbd takes no files, nor options that describe one; to choose clusters, use -M");
-    if (options->slurmdbd && (!options->start || g_strcmp0(options->clusters, "all") == 0))
-        return fail_as(error, ERROR_USAGE, "--slurmdbd needs -S, and -M needs the clusters' names");
+    if (options->slurmdbd && !options->start)
+        return fail_as(error, ERROR_USAGE, "--slurmdbd needs -S");
+    if (options->slurmdbd && g_strcmp0(options->clusters, "all") == 0)
+        return fail_as(error, ERROR_USAGE, "with --slurmdbd, -M needs the clusters' names");
     if (!options->slurmdbd && (options->start || options->end || options->clusters))
         return fail_as(error, ERROR_USAGE,
                        "-S, -E and -M go with --slurmdbd; a file is imported whole");

@@ -84,10 +84,11 @@ static bool examine_set_up(struct health *health, const struct settings *setting
         health_add_problem(health, false, "give it the port= of JobCompParams, then restart slurmd",
                            "plugstack.conf gives spank_jobeff.so no valid port");
     else if (nodes_port && nodes_port != port)
-        health_add_problem(
-            health, false,
-            "give the same port= in JobCompParams and in plugstack.conf, then restart slurmctld",
-            "nodes send to port %" PRId64 ", where the recorder does not listen", nodes_port);
+        health_add_problem(health, false,
+                           "give the same port= in JobCompParams and in plugstack.conf, then "
+                           "restart slurmctld and each slurmd",
+                           "nodes send to port %" PRId64 ", where the recorder does not listen",
+                           nodes_port);
     else if (port && health->recorder_running && port != health->heartbeat.nodes.port)
         health_add_problem(health, false, "restart slurmctld, or a recorder that runs by itself",
                            "the recorder started without port %d, and does not listen there", port);

@@ -14,7 +14,7 @@ enum option_group {
 
 /* An argument that ends in ",..." is a list, and giving it again adds to the list. */
 #define OPTIONS(X) \
-    X(store, "store", 0, "STORE", FOR_ALL, "a store directory or postgresql:// URL; to read, also a log or sacct file, or -") \
+    X(store, "store", 0, "STORE", FOR_ALL, "a store directory or postgresql:// URL; to query, also a log or sacct file, or -") \
     X(start, "starttime", 'S', "TIME", FOR_WINDOW, "runs that ended at or after this: 2026-03-01, today, now-7days") \
     X(end, "endtime", 'E', "TIME", FOR_WINDOW, "runs that ended before this") \
     X(users, "user", 'u', "USER,...", FOR_FILTERS, "these users, by name or uid") \

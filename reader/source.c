@@ -10,9 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
-char *source_location(const struct options *options, GError **error)
+static const char *chosen_store(const struct options *options)
 {
     const char *chosen = options->store ? options->store : g_getenv("JOBEFF_STORE");
+    return chosen && *chosen ? chosen : NULL;
+}
+
+char *source_location(const struct options *options, bool despite_bad_settings, GError **error)
+{
+    const char *chosen = chosen_store(options);
     /* Taken for a path, it would be quoted in messages with any password, or even created. */
     if (chosen && !store_is_remote(chosen) &&
         (strstr(chosen, "://") || g_str_has_prefix(chosen, "postgresql:") ||
@@ -20,10 +26,12 @@ char *source_location(const struct options *options, GError **error)
         fail_as(error, ERROR_USAGE, "a database is given as postgresql://USER@HOST/DATABASE");
         return NULL;
     }
-    if (chosen && *chosen)
+    if (chosen)
         return g_strdup(chosen);
     struct settings settings;
-    char *configured = settings_load(&settings, error) ? settings_find_store(&settings) : NULL;
+    bool usable =
+        settings_load(&settings, despite_bad_settings ? NULL : error) || despite_bad_settings;
+    char *configured = usable ? settings_find_store(&settings) : NULL;
     settings_clear(&settings);
     return configured;
 }
@@ -56,12 +64,17 @@ static void allow_database_file(char *location)
 bool source_open(struct source *source, const struct options *options, GError **error)
 {
     *source = (struct source){0};
-    g_autofree char *location = source_location(options, error);
+    g_autofree char *location = source_location(options, false, error);
     if (!location)
         return false;
     allow_database_file(location);
     bool exists = access(location, F_OK) == 0;
-    if (strcmp(location, "-") == 0 || (exists && !g_file_test(location, G_FILE_TEST_IS_DIR)))
+    bool is_file = exists && !g_file_test(location, G_FILE_TEST_IS_DIR);
+    if (is_file && !chosen_store(options))
+        return fail_as(error, ERROR_NO_STORE,
+                       "the configured store, %s, is a file: JobCompLoc must name a directory",
+                       location);
+    if (is_file || strcmp(location, "-") == 0)
         return load_files(source, options, &location, 1, error);
 
     /* A pattern names a log together with its rotations. */
@@ -99,7 +112,7 @@ static bool check_writable(const char *location, bool may_create, GError **error
 
 struct store *source_open_to_write(const struct options *options, bool may_create, GError **error)
 {
-    g_autofree char *location = source_location(options, error);
+    g_autofree char *location = source_location(options, false, error);
     if (!location)
         return NULL;
     allow_database_file(location);

@@ -11,7 +11,7 @@ struct source {
 };
 
 /* --store, else $JOBEFF_STORE, else the configured store. Free with g_free. */
-char *source_location(const struct options *options, GError **error);
+char *source_location(const struct options *options, bool despite_bad_settings, GError **error);
 
 bool source_open(struct source *source, const struct options *options, GError **error);
 

@@ -48,7 +48,7 @@ static void print_text(const struct health *health)
         print_line("Incomplete runs: %" PRId64, health->incomplete_runs);
     }
     if (health->recorder_running && beat->nodes.listening_since)
-        print_line("Nodes: heard on port %" PRId64 "; they reported on %" PRId64
+        print_line("Nodes: listening on port %" PRId64 "; they reported on %" PRId64
                    " of the last %" PRId64 " runs",
                    beat->nodes.port, health->runs_from_nodes,
                    health->runs_from_nodes + health->runs_without_nodes);
@@ -201,7 +201,7 @@ bool command_status(const struct options *options, GError **error)
     if (!options->verify && (options->start || options->end))
         return fail_as(error, ERROR_USAGE, "-S and -E go with --verify");
     g_autofree char *location =
-        window_parse(options, &window, error) ? source_location(options, error) : NULL;
+        window_parse(options, &window, error) ? source_location(options, true, error) : NULL;
     if (!location)
         return false;
     struct health health;

@@ -196,13 +196,20 @@ static const struct engine ENGINE = {
     .before_tables = "PRAGMA application_id = " APPLICATION_ID ";",
 };
 
+static bool check_writable(const struct store *store, const char *suffix, GError **error)
+{
+    g_autofree char *path = g_strconcat(store->name, suffix, NULL);
+    return access(path, W_OK) == 0 || errno == ENOENT || fail_errno(error, "cannot write %s", path);
+}
+
 static bool prepare_files(const struct store *store, GError **error)
 {
     if (!store_prepare_directory(store->directory, error))
         return false;
     /* Closing any descriptor of a file drops the process's locks on it, so only touch a new one. */
     if (access(store->name, F_OK) == 0)
-        return access(store->name, W_OK) == 0 || fail_errno(error, "cannot write %s", store->name);
+        return check_writable(store, "", error) && check_writable(store, "-wal", error) &&
+               check_writable(store, "-shm", error);
     int file = store_open_file(store->directory, STORE_DATABASE, O_WRONLY, error);
     return file >= 0 && close(file) == 0;
 }
@@ -213,7 +220,10 @@ static bool check_readable(const struct store *store, GError **error)
         return true;
     if (errno == ENOENT)
         return fail_as(error, ERROR_NO_STORE, "there is no store in %s", store->directory);
-    return fail_as(error, ERROR_NO_STORE, "cannot read %s: %s", store->name, g_strerror(errno));
+    return fail_as(error, ERROR_NO_STORE, "cannot read %s: %s%s", store->name, g_strerror(errno),
+                   errno == EACCES ? " (it is for root and the store's group; others can pipe "
+                                     "sacct -DP -o ALL into --store -)"
+                                   : "");
 }
 
 /* SQLite's own handler backs off to 100 ms, and so misses the gaps between an import's commits. */

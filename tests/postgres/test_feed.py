@@ -200,8 +200,8 @@ def test_the_database_is_restored_under_a_live_connection(lab: Cluster, server: 
                 "jobeff")
     add_history()
     wait_until_sent()
-    server.tool("pg_restore", "--clean", "--single-transaction", "--dbname=jobeff",
-                f"{HOME}/dump")
+    server.tool("pg_restore", "--clean", "--if-exists", "--single-transaction",
+                "--dbname=jobeff", f"{HOME}/dump")
     add_history()
     assert_mirrored()
 

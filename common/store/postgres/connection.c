@@ -124,9 +124,9 @@ static bool check_url(const char *url, GError **error)
     for (const PQconninfoOption *option = options; readable && option->keyword; option++)
         readable = !may_be_from_password(option);
     pq.PQconninfoFree(options);
-    return readable ||
-           fail_as(error, ERROR_USAGE,
-                   "libpq cannot read the URL; it should be like postgresql://USER@HOST/DATABASE");
+    return readable || fail_as(error, ERROR_USAGE,
+                               "libpq cannot read the URL, or an option in it; it should be like "
+                               "postgresql://USER@HOST/DATABASE");
 }
 
 bool postgres_connect(struct store *store, const char *url, const char *password_file,
@@ -140,7 +140,12 @@ bool postgres_connect(struct store *store, const char *url, const char *password
     store->connection = session;
     if (pq.PQstatus(session->server) != CONNECTION_OK) {
         g_autofree char *message = session_one_line(pq.PQerrorMessage(session->server));
-        return fail_as(error, ERROR_NO_STORE, "cannot reach PostgreSQL: %s", message);
+        bool lacks_password = pq.PQconnectionNeedsPassword(session->server);
+        return fail_as(error, ERROR_NO_STORE, "cannot reach PostgreSQL: %s%s%s", message,
+                       lacks_password ? "; it needs a matching line in " : "",
+                       !lacks_password ? ""
+                       : password_file ? password_file
+                                       : "~/.pgpass or $PGPASSFILE");
     }
     pq.PQsetNoticeProcessor(session->server, ignore_notice, NULL);
     store->name = g_strdup_printf("PostgreSQL database %s on %s", pq.PQdb(session->server),

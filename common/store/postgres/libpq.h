@@ -9,7 +9,8 @@
 /* clang-format off */
 #define LIBPQ_CALLS(X) \
     X(PQconninfoParse) X(PQconninfoFree) X(PQconnectdbParams) X(PQstatus) X(PQfinish) X(PQdb) \
-    X(PQhost) X(PQparameterStatus) X(PQsetNoticeProcessor) X(PQerrorMessage) X(PQtransactionStatus) \
+    X(PQhost) X(PQconnectionNeedsPassword) \
+    X(PQparameterStatus) X(PQsetNoticeProcessor) X(PQerrorMessage) X(PQtransactionStatus) \
     X(PQexec) X(PQprepare) X(PQexecPrepared) X(PQsendQueryParams) X(PQsetSingleRowMode) \
     X(PQgetResult) X(PQgetCancel) X(PQcancel) X(PQfreeCancel) X(PQresultStatus) \
     X(PQresultErrorField) X(PQclear) X(PQntuples) X(PQgetvalue) X(PQgetlength) X(PQgetisnull)
