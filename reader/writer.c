@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #define RECORDS_PER_BATCH 512
-#define BATCHES 24
+#define BATCHES 80 /* enough for the reading to go on through a commit */
 
 /* The recorder may be waiting for the same store: hold it briefly, and leave it a gap. */
 #define LONGEST_TRANSACTION (800 * G_TIME_SPAN_MILLISECOND)

@@ -51,9 +51,11 @@ static bool read_plainly(struct cells *cells, const struct layout *layout, struc
     for (size_t i = 0; i < layout->count; i++) {
         const struct column *column = layout->columns[i];
         char *piece = cells->pieces.at[i];
+        if (!column || !*piece)
+            continue;
         const char *text = cells->has_space ? cell(column, piece) : piece;
-        if (column && ((cells->has_space && !column->free_text && strchr(text, '\n')) ||
-                       !column_read_again(column, text, &cells->last[i], row))) {
+        if ((cells->has_space && !column->free_text && strchr(text, '\n')) ||
+            !column_read_again(column, text, &cells->last[i], row)) {
             g_string_printf(cells->complaint, "'%.60s' is not a value of %s as sacct prints it",
                             text, column->name);
             if (column_example(column))
