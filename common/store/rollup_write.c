@@ -101,32 +101,39 @@ static bool write_batch(struct batch *batch, GError **error)
     return written;
 }
 
-static int by_group_then_time(const void *left, const void *right)
+struct row_change {
+    int64_t key;
+    const struct totals *totals;
+};
+
+static int by_key(const void *left, const void *right)
 {
-    const struct change *a = *(struct change *const *)left, *b = *(struct change *const *)right;
-    if (rollup_group(a->key) != rollup_group(b->key))
-        return rollup_group(a->key) < rollup_group(b->key) ? -1 : 1;
+    const struct row_change *a = left, *b = right;
     return (a->key > b->key) - (a->key < b->key);
 }
 
-/* In this order the changes to one row, at any level, are next to each other. */
+/* In the order of the table, which also brings the changes to one row together. */
 static bool flush_level(struct batch *batch, struct change **changes, guint count, int level,
                         GError **error)
 {
-    for (guint i = 0; i < count; i++) {
-        const struct change *change = changes[i];
-        if (level < CUBES[change->cube].finest_level ||
-            (!known(change->end_time) && level < LEVEL_COUNT - 1))
-            continue;
-        int64_t key = key_at(change->cube, level, change->end_time, rollup_group(change->key));
-        if (batch->count > 0 && batch->keys[batch->count - 1] == key) {
-            totals_add(&batch->totals[batch->count - 1], &change->totals, 1);
+    g_autofree struct row_change *rows = g_new(struct row_change, count);
+    size_t row_count = 0;
+    for (struct change **at = changes; at < changes + count; at++)
+        if (level >= CUBES[(*at)->cube].finest_level &&
+            (known((*at)->end_time) || level == LEVEL_COUNT - 1))
+            rows[row_count++] = (struct row_change){
+                key_at((*at)->cube, level, (*at)->end_time, rollup_group((*at)->key)),
+                &(*at)->totals};
+    qsort(rows, row_count, sizeof *rows, by_key);
+    for (const struct row_change *row = rows; row < rows + row_count; row++) {
+        if (batch->count > 0 && batch->keys[batch->count - 1] == row->key) {
+            totals_add(&batch->totals[batch->count - 1], row->totals, 1);
             continue;
         }
         if (batch->count == LIST_LENGTH && !write_batch(batch, error))
             return false;
-        batch->keys[batch->count] = key;
-        batch->totals[batch->count++] = change->totals;
+        batch->keys[batch->count] = row->key;
+        batch->totals[batch->count++] = *row->totals;
     }
     return true;
 }
@@ -148,7 +155,6 @@ bool rollup_flush(struct store *store, GError **error)
                                   &counted[i]->totals);
 
     g_autofree struct change **changes = list_changes(store, &count);
-    qsort(changes, count, sizeof *changes, by_group_then_time);
     struct batch batch;
     batch.store = store;
     batch.count = 0;
