@@ -62,17 +62,13 @@ static void bind_id(struct statement *statement, int position, struct job_id id)
     bind_integer(statement, position + 1, id.part);
 }
 
-/* A pruning may have deleted the last rows, and groups of the rollups. */
+/* A pruning may have deleted the last rows. */
 static bool load_last_row(struct store *store, GError **error)
 {
-    int64_t at_pruning;
     if (!store_last_row(store, &store->highest.run, error) ||
-        !store_get_mark(store, MARK_LAST_ROW_AT_PRUNING, &at_pruning, error))
+        !rollup_groups_heed_pruning(store, error))
         return false;
-    store->highest.run = MAX(store->highest.run, at_pruning);
-    if (at_pruning != store->last_row_at_pruning)
-        rollup_groups_forget(store);
-    store->last_row_at_pruning = at_pruning;
+    store->highest.run = MAX(store->highest.run, store->last_row_at_pruning);
     return true;
 }
 

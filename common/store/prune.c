@@ -27,23 +27,11 @@ static bool set_floors(struct store *store, int64_t before, GError **error)
            raise_mark(store, MARK_LAST_ROW_AT_PRUNING, last_row, true, error);
 }
 
-/* Another pruning may have dropped a group, and a later run given it a new number. */
-static bool forget_stale_groups(struct store *store, GError **error)
-{
-    int64_t last_row;
-    if (!store_get_mark(store, MARK_LAST_ROW_AT_PRUNING, &last_row, error))
-        return false;
-    if (last_row != store->last_row_at_pruning)
-        rollup_groups_forget(store);
-    store->last_row_at_pruning = last_row;
-    return true;
-}
-
 bool store_prune_some(struct store *store, int64_t before, int64_t last_row, int64_t *deleted,
                       GError **error)
 {
     if (!store_begin(store, error) || !set_floors(store, before, error) ||
-        !forget_stale_groups(store, error))
+        !rollup_groups_heed_pruning(store, error))
         return false;
     AUTO_ROWS rows = rows_create();
     struct statement *oldest = database_statement(store, OLDEST, error);

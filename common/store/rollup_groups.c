@@ -35,6 +35,17 @@ void rollup_groups_forget(struct store *store)
     g_string_free(groups->name, true);
 }
 
+bool rollup_groups_heed_pruning(struct store *store, GError **error)
+{
+    int64_t last_row;
+    if (!store_get_mark(store, MARK_LAST_ROW_AT_PRUNING, &last_row, error))
+        return false;
+    if (last_row != store->last_row_at_pruning)
+        rollup_groups_forget(store);
+    store->last_row_at_pruning = last_row;
+    return true;
+}
+
 static bool add(struct store *store, int cube, const struct record *record, const char *name,
                 int64_t *number, GError **error)
 {

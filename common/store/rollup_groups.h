@@ -17,6 +17,10 @@ const struct group_numbers *rollup_groups_of(struct store *store, int cube,
 /* The numbers last until this. */
 void rollup_groups_forget(struct store *store);
 
+/* At the start of a transaction: a pruning since the last may have dropped groups. Also brings
+ * store->last_row_at_pruning up to date. */
+bool rollup_groups_heed_pruning(struct store *store, GError **error);
+
 /* The record has those of the cube's fields that the query wants, and the GPU type. It lasts for
  * the call. */
 typedef bool (*group_visitor_f)(int64_t number, const struct record *group, void *context,

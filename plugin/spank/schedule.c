@@ -6,7 +6,7 @@
 
 #define FIRST_SAMPLE_SECONDS 0.25
 
-double clock_seconds(clockid_t clock)
+static double clock_seconds(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);

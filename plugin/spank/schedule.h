@@ -2,9 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <time.h>
-
-double clock_seconds(clockid_t clock);
 
 struct schedule {
     double start, interval; /* epoch seconds, and seconds */
