@@ -24,7 +24,8 @@ static void add_inherited(char **variables)
     }
 }
 
-static int prepare(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attributes, int socket)
+static int prepare(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attributes, int socket,
+                   short flags)
 {
     sigset_t none, all;
     sigemptyset(&none);
@@ -32,8 +33,8 @@ static int prepare(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attri
     posix_spawnattr_setsigmask(attributes, &none);
     posix_spawnattr_setsigdefault(attributes, &all);
     /* Its own process group keeps a terminal's signals for the daemon away from it. */
-    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                             POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setflags(attributes, (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                                 POSIX_SPAWN_SETPGROUP | flags));
 
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         int failure = posix_spawn_file_actions_adddup2(actions, socket, stream);
@@ -44,7 +45,8 @@ static int prepare(posix_spawn_file_actions_t *actions, posix_spawnattr_t *attri
     return posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
 }
 
-static int spawn_on(int socket, const char *const *words, const char *variable, pid_t *pid)
+static int spawn_on(int socket, const char *const *words, const char *variable, short flags,
+                    pid_t *pid)
 {
     char *variables[INHERITED_COUNT + 2] = {(char *)variable};
     add_inherited(variables + (variable != NULL));
@@ -53,7 +55,7 @@ static int spawn_on(int socket, const char *const *words, const char *variable, 
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
-    int failure = prepare(&actions, &attributes, socket);
+    int failure = prepare(&actions, &attributes, socket, flags);
     if (!failure)
         failure =
             posix_spawn(pid, words[0], &actions, &attributes, (char *const *)words, variables);
@@ -62,14 +64,15 @@ static int spawn_on(int socket, const char *const *words, const char *variable, 
     return failure;
 }
 
-int spawn_connected(const char *const *words, const char *variable, pid_t *pid, int *socket)
+int spawn_connected(const char *const *words, const char *variable, short flags, pid_t *pid,
+                    int *socket)
 {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
         return errno;
     /* The daemon may have closed its standard streams, and may yet write to their numbers. */
     int ours = fcntl(pair[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    int failure = ours < 0 ? errno : spawn_on(pair[1], words, variable, pid);
+    int failure = ours < 0 ? errno : spawn_on(pair[1], words, variable, flags, pid);
     close(pair[0]);
     close(pair[1]);
     if (!failure)

@@ -2,8 +2,10 @@
  */
 #pragma once
 
+#include <spawn.h>
 #include <sys/types.h>
 
 /* Returns 0 or an errno. *socket is joined to the program's three standard streams. `variable`, as
- * NAME=VALUE, may be NULL. */
-int spawn_connected(const char *const *words, const char *variable, pid_t *pid, int *socket);
+ * NAME=VALUE, may be NULL. `flags` are further ones of posix_spawn's. */
+int spawn_connected(const char *const *words, const char *variable, short flags, pid_t *pid,
+                    int *socket);

@@ -63,7 +63,7 @@ static void start(struct recorder *recorder)
     char since[48], conf[PATH_MAX + 16];
     snprintf(since, sizeof since, "--plugin-loaded=%lld", (long long)loaded_at);
     snprintf(conf, sizeof conf, "SLURM_CONF=%s", conf_path);
-    int failure = spawn_connected((const char *[]){RECORDER_PATH, since, NULL}, conf, &pid,
+    int failure = spawn_connected((const char *[]){RECORDER_PATH, since, NULL}, conf, 0, &pid,
                                   &recorder->socket);
     if (failure) {
         relay_error("cannot start %s: %s; jobs will be recorded once it starts", RECORDER_PATH,

@@ -2,17 +2,17 @@
 
 #include "common/slurm_compat.h"
 #include "plugin/spank/log.h"
+#include "plugin/spank/schedule.h"
 #include "plugin/spawn.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ATTEMPT_LIMIT_MS 200
+#define ATTEMPT_LIMIT_SECONDS 0.2
 #define DETACH_LIMIT_MS 2000
 #define REAP_LIMIT_MS 50
 
@@ -38,13 +38,25 @@ static int start_courier(const struct arguments *arguments, const char *task, pi
     const char *words[] = {COURIER_PATH, "--spool",       arguments->spool, "--hosts", hosts,
                            "--port",     arguments->port, "--slurm-uid",    user,      task,
                            NULL};
-    return spawn_connected(words, NULL, pid, socket);
+    /* As SlurmdUser, even while slurmstepd has the user's id. */
+    return spawn_connected(words, NULL, POSIX_SPAWN_RESETIDS, pid, socket);
 }
 
 static void reap(pid_t pid, int milliseconds)
 {
     for (int waited = 0; waitpid(pid, NULL, WNOHANG) == 0 && waited < 10 * milliseconds; waited++)
         usleep(100);
+}
+
+/* Another thread's change of user id interrupts the wait. */
+static bool answers_in_time(int socket)
+{
+    struct schedule clock = schedule_begin(1);
+    double deadline = clock.start + ATTEMPT_LIMIT_SECONDS;
+    bool answered = false;
+    while (!answered && schedule_now(&clock) < deadline)
+        answered = schedule_wait(&clock, deadline, socket, -1);
+    return answered;
 }
 
 static void attempt(const struct job *job, const char *name)
@@ -58,7 +70,7 @@ static void attempt(const struct job *job, const char *name)
     /* It says nothing unless it fails. */
     char reason[512] = "no answer yet";
     ssize_t length = (ssize_t)strlen(reason);
-    if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, ATTEMPT_LIMIT_MS) > 0)
+    if (answers_in_time(socket))
         length = read(socket, reason, sizeof reason);
     if (length != 0) {
         kill(pid, SIGKILL);
@@ -69,21 +81,33 @@ static void attempt(const struct job *job, const char *name)
     reap(pid, REAP_LIMIT_MS);
 }
 
+static bool put_in_spool(const struct job *job, const char *name, const char *text, size_t length)
+{
+    int spool = spool_open(job->arguments.spool);
+    if (spool < 0)
+        return false;
+    bool written = spool_write(spool, name, text, length);
+    int cause = errno;
+    close(spool);
+    errno = cause;
+    return written;
+}
+
 void dispatch_summary(const struct job *job, const struct summary *summary)
 {
     static char text[LONGEST_SUMMARY];
     char name[NAME_MAX];
     snprintf(name, sizeof name, "%u.%s.%.0f" SUFFIX_SUMMARY, job->id, job->node,
              1e3 * summary->life.from);
-    int spool = job_open_spool(job);
-    if (spool < 0)
-        return;
-    if (spool_write(spool, name, text, summary_encode(summary, text)))
-        attempt(job, name);
-    else
-        say("JobId=%u: its summary is lost: cannot write in %s: %s", job->id, job->arguments.spool,
-            spool_failure(errno));
-    close(spool);
+    size_t length = summary_encode(summary, text);
+    for (int tries = 0; !put_in_spool(job, name, text, length);) {
+        if (!job_may_try_again(&tries)) {
+            say("JobId=%u: its summary is lost: cannot write in %s: %s", job->id,
+                job->arguments.spool, spool_failure(errno));
+            return;
+        }
+    }
+    attempt(job, name);
 }
 
 /* Not a thread: Slurm 22.05 loads plugins before it forks into the background. */

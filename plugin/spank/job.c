@@ -11,6 +11,9 @@
 /* In the daemon's own environment, which a job cannot set. */
 #define NODE_VARIABLE "SLURMD_NODENAME"
 
+#define MOST_TRIES 500
+#define PAUSE_MICROSECONDS 1000
+
 bool job_identify(struct job *job, spank_t spank, int count, char **words, bool loudly)
 {
     if (!arguments_parse(&job->arguments, count, words, loudly))
@@ -50,4 +53,12 @@ void job_leave_gpus(const struct job *job)
         say("JobId=%u: its GPUs are not measured: cannot write in %s: %s", job->id,
             job->arguments.spool, spool_failure(errno));
     close(spool);
+}
+
+bool job_may_try_again(int *tries)
+{
+    if ((errno != EACCES && errno != EPERM) || ++*tries > MOST_TRIES)
+        return false;
+    usleep(PAUSE_MICROSECONDS);
+    return true;
 }

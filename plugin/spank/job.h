@@ -23,3 +23,7 @@ int job_open_spool(const struct job *job);
 
 /* For the prolog, which is told the job's GPUs on this node, and leaves them for the sampler. */
 void job_leave_gpus(const struct job *job);
+
+/* As the extern step ends, Slurm 24.11 takes on the user's id for a moment, from another thread.
+ * After a failure, this says whether that may be why, and has then paused for another try. */
+bool job_may_try_again(int *tries);

@@ -145,7 +145,10 @@ static void *run(__attribute__((unused)) void *unused)
 
 static void close_files(void)
 {
-    unlinkat(sampler.spool, sampler.job->readings_file, 0);
+    int tries = 0;
+    while (unlinkat(sampler.spool, sampler.job->readings_file, 0) != 0 && sampler.readings >= 0 &&
+           job_may_try_again(&tries))
+        continue;
     if (sampler.readings >= 0)
         close(sampler.readings);
     close(sampler.spool);
