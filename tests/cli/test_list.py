@@ -123,7 +123,11 @@ def test_colour_on_a_terminal(store, no_color, coloured):
     ours, theirs = pty.openpty()
     subprocess.run(["jobeff", "list", "--store", store], stdout=theirs, check=True,
                    env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color})
-    assert (b"\x1b[" in os.read(ours, 65536)) is coloured
+    os.write(theirs, b"END")
+    printed = b""
+    while not printed.endswith(b"END"):
+        printed += os.read(ours, 65536)
+    assert (b"\x1b[" in printed) is coloured
 
 
 def test_a_closed_pipe_ends_it_quietly(tmp_path):

@@ -9,6 +9,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -68,7 +69,6 @@ CPU_JOBS = {
 MEMORY_JOBS = {
     "two concurrent steps": Job(f"{meeting('a', 'b')} & {meeting('b', 'a')} & wait",
                                 "--nodes=1 --ntasks=2 --cpus-per-task=2 --mem=1500M"),
-    "writes a file": Job(f"load write {FILES}/written 600", "--mem=2G"),
     "huge pages": Job("load huge 200 sleep 1", "--mem=500M"),
     "unbalanced nodes": Job(on_each_node("hold 100 sleep 1", "hold 700 sleep 1"),
                             "--nodes=2 --mem=1G"),
@@ -76,6 +76,7 @@ MEMORY_JOBS = {
                     "--mem=1G"),
     "cache fills the limit": Job(f"load hold 30 write {FILES}/overflow 600 sleep 1", "--mem=512M"),
 }
+CACHING_JOBS = {"writes a file": Job(f"load write {FILES}/written$SLURM_JOB_ID 600", "--mem=2G")}
 SAMPLED_JOBS = {
     "busy for a fifth": Job("exec load sleep 2 busy 3 sleep 10 tally"),
     "nodes busy in turn": Job(
@@ -102,6 +103,23 @@ def run_together(cluster: Cluster, jobs: dict[str, Job]) -> dict[str, Run]:
             for name, job in ids.items()}
 
 
+def evictions() -> list[str]:
+    return re.findall(r"(?:pgsteal_file|drop_pagecache) \d+", Path("/proc/vmstat").read_text())
+
+
+def run_undisturbed(cluster: Cluster, jobs: dict[str, Job]) -> dict[str, Run]:
+    """Cache that the machine takes back between two samples looks like a spike, as the manual says.
+
+    So the jobs run again if it took any, whatever their figures were.
+    """
+    for _ in range(4):
+        before = evictions()
+        done = run_together(cluster, jobs)
+        if evictions() == before:
+            break
+    return done
+
+
 @pytest.fixture(scope="module")
 def cluster(load: None, short_runs_count: None) -> Iterator[Cluster]:
     with Cluster(spank="") as running:
@@ -111,6 +129,7 @@ def cluster(load: None, short_runs_count: None) -> Iterator[Cluster]:
 @pytest.fixture(scope="module")
 def runs(cluster: Cluster) -> dict[str, Run]:
     done = run_together(cluster, CPU_JOBS) | run_together(cluster, MEMORY_JOBS)
+    done |= run_undisturbed(cluster, CACHING_JOBS)
     write_plugstack("interval=1")
     done |= run_together(cluster, SAMPLED_JOBS)
     cluster.reconfigure(dataclasses.replace(cluster.configuration, gatherer="linux"))
@@ -151,7 +170,7 @@ def advice(job: Run) -> tuple[set[str], str]:
     return {row["finding"] for row in rows}, " ".join(row["sbatch"] or "" for row in rows)
 
 
-ALL_JOBS = CPU_JOBS | MEMORY_JOBS | SAMPLED_JOBS | LINUX_JOBS
+ALL_JOBS = CPU_JOBS | MEMORY_JOBS | CACHING_JOBS | SAMPLED_JOBS | LINUX_JOBS
 
 
 @pytest.mark.parametrize("name", ALL_JOBS)
