@@ -74,7 +74,8 @@ MEMORY_JOBS = {
                             "--nodes=2 --mem=1G"),
     "/dev/shm": Job("load hold 50 write /dev/shm/jobeff 300 sleep 1; rm /dev/shm/jobeff",
                     "--mem=1G"),
-    "cache fills the limit": Job(f"load hold 30 write {FILES}/overflow 600 sleep 1", "--mem=512M"),
+    # Many times the limit, so that it fills even if the machine reclaims cache meanwhile.
+    "cache fills the limit": Job(f"load hold 30 write {FILES}/overflow 600 sleep 1", "--mem=96M"),
 }
 CACHING_JOBS = {"writes a file": Job(f"load write {FILES}/written$SLURM_JOB_ID 600", "--mem=2G")}
 SAMPLED_JOBS = {
@@ -112,7 +113,7 @@ def run_undisturbed(cluster: Cluster, jobs: dict[str, Job]) -> dict[str, Run]:
 
     So the jobs run again if it took any, whatever their figures were.
     """
-    for _ in range(4):
+    for _ in range(12):
         before = evictions()
         done = run_together(cluster, jobs)
         if evictions() == before:
