@@ -58,6 +58,7 @@ common_libjobeff_a_SOURCES = \
 	common/slurmdbd/names.c common/slurmdbd/names.h \
 	common/slurmdbd/nodes.c common/slurmdbd/nodes.h \
 	common/slurmdbd/walk.c common/slurmdbd/walk.h \
+	common/store/checkpointer.c common/store/checkpointer.h \
 	common/store/database.c common/store/database.h \
 	common/store/directory.c \
 	common/store/feed.c common/store/feed.h \

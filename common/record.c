@@ -54,7 +54,8 @@ int note_named(const char *code)
 
 void append_key_part(GString *key, const char *text)
 {
-    g_string_append_c(key, text ? '\xff' : '\xfe');
-    if (text)
-        g_string_append_len(key, text, (gssize)strlen(text));
+    size_t length = text ? strlen(text) : 0, start = key->len;
+    g_string_set_size(key, start + 1 + length);
+    key->str[start] = text ? '\xff' : '\xfe';
+    memcpy(key->str + start + 1, text ? text : "", length);
 }

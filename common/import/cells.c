@@ -10,7 +10,6 @@
 struct cells {
     GString *joined, *complaint;
     struct pieces pieces;
-    bool has_space; /* of any kind; most rows have none to trim or refuse */
     struct last_value last[MOST_COLUMNS];
 };
 
@@ -48,14 +47,16 @@ static const char *cell(const struct column *column, char *piece)
 
 static bool read_plainly(struct cells *cells, const struct layout *layout, struct row *row)
 {
+    const bool plain = cells->pieces.plain;
     for (size_t i = 0; i < layout->count; i++) {
         const struct column *column = layout->columns[i];
         char *piece = cells->pieces.at[i];
         if (!column || !*piece)
             continue;
-        const char *text = cells->has_space ? cell(column, piece) : piece;
-        if ((cells->has_space && !column->free_text && strchr(text, '\n')) ||
-            !column_read_again(column, text, &cells->last[i], row)) {
+        const char *text = plain ? piece : cell(column, piece);
+        if ((!plain && !column->free_text && strchr(text, '\n')) ||
+            !(column->repeated_size ? column_read_again(column, text, &cells->last[i], row)
+                                    : column_read(column, text, row))) {
             g_string_printf(cells->complaint, "'%.60s' is not a value of %s as sacct prints it",
                             text, column->name);
             if (column_example(column))
@@ -164,13 +165,12 @@ enum fit cells_read(struct cells *cells, const struct layout *layout, const char
                     size_t length, struct row *row)
 {
     row_clear(row);
-    cells->has_space = strpbrk(text, " \t\n\v\f\r") != NULL;
-    if (memchr(text, '\0', length)) {
+    bool closed = pieces_cut(&cells->pieces, text, length, layout->delimiter, layout->quoting);
+    if (!cells->pieces.plain && memchr(text, '\0', length)) {
         cells->pieces.count = 0;
         g_string_assign(cells->complaint, "it has a NUL byte");
         return DOES_NOT_FIT;
     }
-    bool closed = pieces_cut(&cells->pieces, text, length, layout->delimiter, layout->quoting);
     struct pieces *pieces = &cells->pieces;
     if (!closed || pieces->count < layout->count) {
         g_string_printf(cells->complaint,

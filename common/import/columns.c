@@ -35,7 +35,7 @@ static bool read_step(const char *text, struct row_id *id)
                  {"extern", STEP_EXTERN},
                  {"interactive", STEP_SCRIPT},
                  {"TBD", STEP_SRUN}};
-    for (int i = 0; i < (int)G_N_ELEMENTS(named); i++) {
+    for (int i = 0; i < (int)G_N_ELEMENTS(named) && !g_ascii_isdigit(*text); i++) {
         if (g_ascii_strcasecmp(text, named[i].name) == 0) {
             id->step = i; /* in the order that sacct prints them */
             id->step_kind = named[i].kind;
@@ -149,6 +149,7 @@ static bool as_usage(const char *text, void *member)
 }
 
 #define IN(member) offsetof(struct row, member)
+#define REPEATED_IN(member) IN(member), .repeated_size = sizeof(((struct row *)0)->member)
 
 static const struct column columns[] = {
     {"JobID", as_id, .offset = IN(id)},
@@ -163,10 +164,10 @@ static const struct column columns[] = {
     {"QOS", as_text, .offset = IN(qos)},
     {"State", as_state, .offset = IN(state)},
     {"ExitCode", as_exit_status, .offset = IN(exit_status)},
-    {"Submit", as_time, IN(submit), .never_empty = true},
-    {"Eligible", as_time, .offset = IN(eligible)},
-    {"Start", as_time, .offset = IN(start)},
-    {"End", as_time, .offset = IN(end)},
+    {"Submit", as_time, REPEATED_IN(submit), .never_empty = true},
+    {"Eligible", as_time, REPEATED_IN(eligible)},
+    {"Start", as_time, REPEATED_IN(start)},
+    {"End", as_time, REPEATED_IN(end)},
     {"Elapsed", as_duration, .offset = IN(elapsed)},
     {"ElapsedRaw", as_count, .offset = IN(elapsed)},
     {"Suspended", as_duration, IN(suspended), .never_empty = true},
@@ -177,13 +178,13 @@ static const struct column columns[] = {
     {"ReqCPUS", as_count, .offset = IN(requested_cpus)},
     {"ReqNodes", as_count, .offset = IN(requested_nodes)},
     {"ReqMem", as_memory_request, .offset = IN(requested_memory)},
-    {"ReqTRES", as_resources, .offset = IN(request)},
+    {"ReqTRES", as_resources, REPEATED_IN(request)},
     {"AllocCPUS", as_count, .offset = IN(cpus)},
     {"NCPUS", as_count, .offset = IN(cpus)},
     {"AllocNodes", as_count, .offset = IN(nodes)},
     {"NNodes", as_count, .offset = IN(nodes)},
     {"NodeList", as_text, .offset = IN(node_list)},
-    {"AllocTRES", as_resources, .offset = IN(allocation)},
+    {"AllocTRES", as_resources, REPEATED_IN(allocation)},
     {"NTasks", as_count, .offset = IN(tasks)},
     {"TotalCPU", as_cpu_time, .offset = IN(total_cpu)},
     {"UserCPU", as_cpu_time, .offset = IN(user_cpu)},
@@ -248,27 +249,17 @@ void row_clear(struct row *row)
     tres_clear(&row->usage_average);
 }
 
-bool column_read(const struct column *column, const char *text, struct row *row)
-{
-    return !*text || !column || !column->read ||
-           column->read(text, G_STRUCT_MEMBER_P(row, column->offset));
-}
-
 bool column_read_again(const struct column *column, const char *text, struct last_value *last,
                        struct row *row)
 {
-    if (!*text || (column->read != as_time && column->read != as_resources))
-        return column_read(column, text, row);
-    if (last->column != column || strcmp(text, last->text) != 0) {
-        bool understood = column->read(text, &last->value);
-        last->column =
-            understood && memccpy(last->text, text, '\0', sizeof last->text) ? column : NULL;
-        if (!understood)
-            return false;
+    void *member = G_STRUCT_MEMBER_P(row, column->offset);
+    if (last->column == column && strcmp(text, last->text) == 0) {
+        memcpy(member, &last->value, column->repeated_size);
+        return true;
     }
-    if (column->read == as_time)
-        G_STRUCT_MEMBER(int64_t, row, column->offset) = last->value.time;
-    else
-        G_STRUCT_MEMBER(struct tres, row, column->offset) = last->value.resources;
+    if (!column_read(column, text, row))
+        return false;
+    last->column = *text && memccpy(last->text, text, '\0', sizeof last->text) ? column : NULL;
+    memcpy(&last->value, member, column->repeated_size);
     return true;
 }

@@ -40,7 +40,8 @@ struct column {
     const char *name;
     bool (*read)(const char *text, void *member); /* NULL for one that jobeff ignores */
     size_t offset;
-    bool free_text; /* users write it, so it may hold delimiters and newlines */
+    size_t repeated_size; /* of a value that is costly, and that a job's rows mostly repeat */
+    bool free_text;       /* users write it, so it may hold delimiters and newlines */
     bool is_usage;
     bool never_empty; /* so a "||" in the free text before it is not this column */
 };
@@ -54,9 +55,13 @@ const char *column_example(const struct column *column);
 void row_clear(struct row *row);
 
 /* False if the text cannot be a value of the column. An empty text leaves the row as it is. */
-bool column_read(const struct column *column, const char *text, struct row *row);
+static inline bool column_read(const struct column *column, const char *text, struct row *row)
+{
+    return !*text || !column || !column->read ||
+           column->read(text, G_STRUCT_MEMBER_P(row, column->offset));
+}
 
-/* A job's rows mostly repeat its times and allocation. Starts zeroed. */
+/* Starts zeroed. */
 struct last_value {
     const struct column *column;
     char text[128];
@@ -66,6 +71,7 @@ struct last_value {
     } value;
 };
 
-/* As column_read, but takes a costly value from `last` when the text is the same. */
+/* As column_read, for a column with a repeated_size: takes the value from `last` when the text is
+ * the same. */
 bool column_read_again(const struct column *column, const char *text, struct last_value *last,
                        struct row *row);

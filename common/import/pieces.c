@@ -3,34 +3,33 @@
 #include <stdint.h>
 #include <string.h>
 
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
+typedef unsigned char block __attribute__((vector_size(16)));
+typedef uint64_t words __attribute__((vector_size(16)));
 
-static inline void add(struct pieces *pieces, char *piece)
-{
-    if (pieces->count == pieces->room)
-        pieces->at = g_renew(char *, pieces->at, pieces->room = 2 * pieces->room + 64);
-    pieces->at[pieces->count++] = piece;
-}
+#define BIT_OF_EACH_BYTE UINT64_C(0x0101010101010101)
 
-/* Cells are too short for strchr to pay, so this finds the delimiters in eight bytes at once. */
-static void cut_at_byte(struct pieces *pieces, const char *text, size_t length, char delimiter)
+/* Cells are too short for strchr to pay, so this finds the delimiters of a whole block at once. */
+static void cut_at_byte(struct pieces *pieces, size_t length, unsigned char delimiter)
 {
-    const uint64_t low_bits = 0x7f * EVERY_BYTE;
-    add(pieces, pieces->text);
-    for (size_t offset = 0; offset < length; offset += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        if (length - offset >= sizeof word)
-            memcpy(&word, text + offset, sizeof word);
-        else
-            memcpy(&word, text + offset, length - offset);
-        word = GUINT64_FROM_LE(word) ^ (unsigned char)delimiter * EVERY_BYTE;
-        for (uint64_t zeros = ~(((word & low_bits) + low_bits) | word | low_bits); zeros;
-             zeros &= zeros - 1) {
-            char *end = pieces->text + offset + __builtin_ctzll(zeros) / 8;
-            *end = '\0';
-            add(pieces, end + 1);
-        }
+    char *text = pieces->text, *end = text + length, **at = pieces->at;
+    words unusual = {0};
+    memset(end, delimiter == 'x' ? 'y' : 'x', sizeof(block));
+    *at++ = text;
+    for (; text < end; text += sizeof(block)) {
+        block bytes;
+        memcpy(&bytes, text, sizeof bytes);
+        words delimiters = (words)(bytes == delimiter), cut = (words)bytes & ~delimiters;
+        unusual |= (words)(bytes <= ' ') & ~delimiters;
+        memcpy(text, &cut, sizeof cut);
+#pragma GCC unroll 2
+        for (size_t i = 0; i < 2; i++)
+            for (uint64_t left = GUINT64_FROM_LE(delimiters[i]) & BIT_OF_EACH_BYTE; left;
+                 left &= left - 1)
+                *at++ = text + 8 * i + (unsigned)__builtin_ctzll(left) / 8 + 1;
     }
+    *end = '\0';
+    pieces->count = (size_t)(at - pieces->at);
+    pieces->plain = !unusual[0] && !unusual[1];
 }
 
 /* The quote that ends a quoted field; NULL if the field is not properly quoted. */
@@ -63,7 +62,7 @@ static bool cut_at_text(struct pieces *pieces, const char *delimiter, bool quoti
         if (quote)
             unquote(field, quote);
         pieces->quoted |= quote != NULL;
-        add(pieces, field);
+        pieces->at[pieces->count++] = field;
         if (!end)
             return true;
     }
@@ -72,14 +71,17 @@ static bool cut_at_text(struct pieces *pieces, const char *delimiter, bool quoti
 bool pieces_cut(struct pieces *pieces, const char *text, size_t length, const char *delimiter,
                 bool quoting)
 {
-    if (length >= pieces->text_room)
-        pieces->text = g_realloc(pieces->text, pieces->text_room = 2 * length + 1);
+    if (length + sizeof(block) > pieces->room) {
+        pieces->room = 2 * length + sizeof(block);
+        pieces->text = g_realloc(pieces->text, pieces->room);
+        pieces->at = g_renew(char *, pieces->at, pieces->room);
+    }
     *(char *)mempcpy(pieces->text, text, length) = '\0';
     pieces->count = 0;
-    pieces->quoted = false;
+    pieces->quoted = pieces->plain = false;
     if (delimiter[1] || (quoting && memchr(text, '"', length)))
         return cut_at_text(pieces, delimiter, quoting);
-    cut_at_byte(pieces, text, length, *delimiter);
+    cut_at_byte(pieces, length, (unsigned char)*delimiter);
     return true;
 }
 

@@ -7,10 +7,11 @@
 /* Starts zeroed. */
 struct pieces {
     char **at;
-    size_t count, room;
+    size_t count;
     bool quoted; /* so every delimiter was a real one */
+    bool plain;  /* known to have no white space and no NUL */
     char *text;
-    size_t text_room;
+    size_t room;
 };
 
 /* Cuts a copy of the text. False if a quoted field goes on in the next line. */

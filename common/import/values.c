@@ -11,26 +11,29 @@
     100000000 /* 1973: anything less is something else, such as a spreadsheet's day count */
 #define LAST_EPOCH (INT64_C(1) << 35)
 
-static const char *read_digits(const char *text, double *value)
+static inline bool is_digit(char byte)
 {
-    const char *at = text;
-    int64_t whole = 0;
-    for (; *at >= '0' && *at <= '9' && at - text < DIGITS_THAT_FIT; at++)
-        whole = whole * 10 + (*at - '0');
-    for (*value = (double)whole; g_ascii_isdigit(*at) && at - text < MOST_DIGITS; at++)
-        *value = *value * 10 + (*at - '0');
-    return at > text ? at : NULL;
+    return byte >= '0' && byte <= '9';
 }
 
-static const char *read_decimal(const char *text, int point, double *value)
+static inline const char *read_digits(const char *text, double *value)
 {
-    double fraction;
-    text = read_digits(text, value);
-    const char *end = text && *text == point ? read_digits(text + 1, &fraction) : NULL;
+    const char *at = text;
+    uint64_t whole = 0;
+    for (; is_digit(*at); at++)
+        whole = whole * 10 + (uint64_t)(*at - '0');
+    *value = at - text <= DIGITS_THAT_FIT ? (double)(int64_t)whole : g_ascii_strtod(text, NULL);
+    return at > text && at - text <= MOST_DIGITS ? at : NULL;
+}
+
+/* Stays at the point if no digits follow it. */
+static const char *add_fraction(const char *point, double *value)
+{
+    double fraction, scale = 1;
+    const char *end = read_digits(point + 1, &fraction);
     if (!end)
-        return text;
-    double scale = 1;
-    while (++text < end)
+        return point;
+    while (++point < end)
         scale *= 10;
     *value += fraction / scale;
     return end;
@@ -41,8 +44,10 @@ static const char *read_scaled(const char *text, double step, double bare_unit, 
     static const char units[] = "KMGTP";
     double value;
     const char *start = text;
-    if (!(text = read_decimal(text, '.', &value)))
+    if (!(text = read_digits(text, &value)))
         return NULL;
+    if (*text == '.')
+        text = add_fraction(text, &value);
     const char *unit = *text ? strchr(units, *text) : NULL;
     /* sacct prints two decimals at most; 1.000 is a thousand in many spreadsheets. */
     if (!unit && text - start > 4 && text[-4] == '.')
@@ -61,8 +66,13 @@ const char *read_size(const char *text, int64_t bare_unit, int64_t *bytes)
 
 bool read_count(const char *text, int64_t *count)
 {
-    const char *end = read_size(text, 1, count);
-    if (!end || *end)
+    double value;
+    const char *end = read_digits(text, &value);
+    if (end && !*end && value < LARGEST_VALUE) {
+        *count = (int64_t)value;
+        return true;
+    }
+    if (!(end = read_size(text, 1, count)) || *end)
         return false;
     if (g_ascii_isdigit(end[-1]))
         return !strchr(text, '.') || (double)*count == g_ascii_strtod(text, NULL);
@@ -81,16 +91,18 @@ bool read_energy(const char *text, int64_t *joules)
 bool read_duration(const char *text, double *seconds)
 {
     double days = 0, parts[3];
-    const char *dash = strchr(text, '-');
-    if (dash && read_digits(text, &days) != dash)
-        return false;
-    const char *at = dash ? dash + 1 : text;
-    int count = 0;
-    for (const char *colon; count < 2 && (colon = strchr(at, ':')); at = colon + 1)
-        if (read_digits(at, &parts[count++]) != colon)
-            return false;
-    const char *point = strpbrk(at, ".,");
-    at = read_decimal(at, point ? *point : '.', &parts[count++]);
+    const char *at = read_digits(text, &parts[0]);
+    bool dash = at && *at == '-';
+    if (dash) {
+        days = parts[0];
+        at = read_digits(at + 1, &parts[0]);
+    }
+    int count = 1;
+    while (at && *at == ':' && count < 3)
+        at = read_digits(at + 1, &parts[count++]);
+    bool point = at && (*at == '.' || *at == ',');
+    if (point)
+        at = add_fraction(at, &parts[count - 1]);
     /* Without a fraction, 10:00 could be hours and minutes that a spreadsheet has shortened. */
     if (!at || *at || count == 1 || (count == 2 && (dash || !point)) || parts[count - 1] > 60 ||
         (count == 3 && parts[1] >= 60))
@@ -149,8 +161,9 @@ bool read_time(const char *text, int64_t *time)
         *time = epoch >= FIRST_EPOCH && epoch < (double)LAST_EPOCH ? (int64_t)epoch : UNKNOWN;
         return known(*time) || epoch == 0;
     }
-    for (size_t i = 0; pattern[i]; i++)
-        if (pattern[i] == '0' ? !g_ascii_isdigit(text[i])
+#pragma GCC unroll 19
+    for (size_t i = 0; i < sizeof pattern - 1; i++)
+        if (pattern[i] == '0' ? !is_digit(text[i])
                               : text[i] != pattern[i] && !(pattern[i] == 'T' && text[i] == ' '))
             return false;
     if (text[strlen(pattern)])

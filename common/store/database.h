@@ -11,15 +11,24 @@ struct highest_ids {
     int64_t base, part, raw, run;
 };
 
+/* A NULL costs as much to insert as a value, so only the fields that some run has had are named. */
+struct insert_columns {
+    const struct field *fields[FIELD_COUNT]; /* those first */
+    int count;
+    const char *for_one, *for_many; /* interned SQL */
+};
+
 struct store {
     const struct engine *engine;
     void *connection; /* the engine's */
-    char *directory;  /* NULL unless it is on disk here */
-    char *name;       /* for messages: it has no password */
-    int64_t format;   /* 0 while it has no tables */
+    GThreadPool *checkpointer;
+    char *directory; /* NULL unless it is on disk here */
+    char *name;      /* for messages: it has no password */
+    int64_t format;  /* 0 while it has no tables */
     bool in_transaction;
     bool forgives_zones; /* a run whose times are a zone's offset out is taken for the stored one */
     int64_t last_row_at_open, last_row_at_pruning;
+    struct insert_columns insert_columns;
     struct highest_ids highest;
     GHashTable *gpu_types; /* likewise for one transaction */
     GHashTable *rollup_changes;

@@ -5,6 +5,8 @@ static const char AT[] = "SELECT key, totals FROM rollups WHERE key IN (" LIST_O
 static const char SET[] = "INSERT OR FAIL INTO rollups SELECT * FROM (VALUES " LIST_OF(
     "(?,?)") ") AS changed"
              " WHERE column1 IS NOT NULL ON CONFLICT (key) DO UPDATE SET totals = excluded.totals";
+static const char ADD[] = "INSERT OR FAIL INTO rollups VALUES " LIST_OF("(?,?)");
+static const char FIRST_FROM[] = "SELECT min(key) FROM rollups WHERE key >= ?1";
 static const char DELETE[] = "DELETE FROM rollups WHERE key IN (" LIST_OF("?") ")";
 
 static bool visit_rows(struct statement *statement, rollup_visitor_f visit, void *context,
@@ -36,13 +38,26 @@ bool rollup_rows_at(struct store *store, const int64_t *keys, size_t count, roll
     return visit_rows(statement, visit, context, error);
 }
 
-bool rollup_rows_set(struct store *store, const int64_t *keys, const struct totals *totals,
-                     size_t count, GError **error)
+bool rollup_rows_first_from(struct store *store, int64_t key, int64_t *first, GError **error)
 {
+    struct statement *statement = database_statement(store, FIRST_FROM, error);
+    bind_integer(statement, 1, key);
+    bool asked = statement_integer(statement, first, error);
+    *first = known_or(*first, INT64_MAX);
+    return asked;
+}
+
+bool rollup_rows_set(struct store *store, const int64_t *keys, const struct totals *totals,
+                     size_t count, bool all_new, GError **error)
+{
+    size_t staying = 0;
+    for (size_t i = 0; i < count; i++)
+        staying += totals[i].runs != 0;
     uint8_t packed[LIST_LENGTH][MOST_PACKED_BYTES];
     int64_t emptied[LIST_LENGTH];
     size_t empty_count = 0;
-    struct statement *statement = database_statement(store, SET, error);
+    struct statement *statement =
+        database_statement(store, all_new && staying == LIST_LENGTH ? ADD : SET, error);
     for (size_t i = 0; i < LIST_LENGTH; i++) {
         bool stays = i < count && totals[i].runs != 0;
         bind_integer(statement, 2 * (int)i + 1, stays ? keys[i] : UNKNOWN);

@@ -15,9 +15,12 @@ bool rollup_rows_in_range(struct store *store, int64_t first, int64_t end, rollu
 bool rollup_rows_at(struct store *store, const int64_t *keys, size_t count, rollup_visitor_f visit,
                     void *context, GError **error);
 
-/* Of as many. Totals of nothing delete their row. */
+/* The lowest key that is not below `key`; INT64_MAX if there is none. */
+bool rollup_rows_first_from(struct store *store, int64_t key, int64_t *first, GError **error);
+
+/* Of up to LIST_LENGTH keys. Totals of nothing delete their row. */
 bool rollup_rows_set(struct store *store, const int64_t *keys, const struct totals *totals,
-                     size_t count, GError **error);
+                     size_t count, bool all_new, GError **error);
 
 /* Adds to `sum`, or fails as for a damaged store. */
 bool rollup_unpack(struct store *store, const uint8_t *packed, size_t length, struct totals *sum,

@@ -73,9 +73,10 @@ bool rollup_count(struct store *store, const struct record *record, int sign, GE
            flush_if_full(store, error);
 }
 
-/* Changes to rows, which are read and written back together. */
+/* Changes to rows, in order of key, which are read and written back together. */
 struct batch {
     struct store *store;
+    int64_t next_stored; /* no row lies between the first of `keys` and this */
     size_t count;
     int64_t keys[LIST_LENGTH];
     struct totals totals[LIST_LENGTH];
@@ -86,19 +87,25 @@ static bool add_stored(int64_t key, const uint8_t *packed, size_t length, void *
 {
     struct batch *batch = context;
     size_t i = 0;
-    while (i + 1 < batch->count && batch->keys[i] != key)
+    while (i + 1 < LIST_LENGTH && batch->keys[i] != key)
         i++;
     return rollup_unpack(batch->store, packed, length, &batch->totals[i], 1, error);
 }
 
+/* History comes in order of time, so most of its rows are new and need not be looked for. */
 static bool write_batch(struct batch *batch, GError **error)
 {
+    struct store *store = batch->store;
     size_t count = batch->count;
-    bool written =
-        count == 0 || (rollup_rows_at(batch->store, batch->keys, count, add_stored, batch, error) &&
-                       rollup_rows_set(batch->store, batch->keys, batch->totals, count, error));
     batch->count = 0;
-    return written;
+    if (count == 0)
+        return true;
+    if (count == LIST_LENGTH && batch->keys[0] > batch->next_stored &&
+        !rollup_rows_first_from(store, batch->keys[0], &batch->next_stored, error))
+        return false;
+    bool all_new = batch->keys[count - 1] < batch->next_stored;
+    return (all_new || rollup_rows_at(store, batch->keys, count, add_stored, batch, error)) &&
+           rollup_rows_set(store, batch->keys, batch->totals, count, all_new, error);
 }
 
 struct row_change {
@@ -113,29 +120,39 @@ static int by_key(const void *left, const void *right)
 }
 
 /* In the order of the table, which also brings the changes to one row together. */
-static bool flush_level(struct batch *batch, struct change **changes, guint count, int level,
-                        GError **error)
+static bool write_rows(struct store *store, struct row_change *rows, size_t count, GError **error)
 {
-    g_autofree struct row_change *rows = g_new(struct row_change, count);
-    size_t row_count = 0;
-    for (struct change **at = changes; at < changes + count; at++)
-        if (level >= CUBES[(*at)->cube].finest_level &&
-            (known((*at)->end_time) || level == LEVEL_COUNT - 1))
-            rows[row_count++] = (struct row_change){
-                key_at((*at)->cube, level, (*at)->end_time, rollup_group((*at)->key)),
-                &(*at)->totals};
-    qsort(rows, row_count, sizeof *rows, by_key);
-    for (const struct row_change *row = rows; row < rows + row_count; row++) {
-        if (batch->count > 0 && batch->keys[batch->count - 1] == row->key) {
-            totals_add(&batch->totals[batch->count - 1], row->totals, 1);
+    qsort(rows, count, sizeof *rows, by_key);
+    struct batch batch;
+    batch.store = store;
+    batch.next_stored = INT64_MIN;
+    batch.count = 0;
+    for (const struct row_change *row = rows; row < rows + count; row++) {
+        if (batch.count > 0 && batch.keys[batch.count - 1] == row->key) {
+            totals_add(&batch.totals[batch.count - 1], row->totals, 1);
             continue;
         }
-        if (batch->count == LIST_LENGTH && !write_batch(batch, error))
+        if (batch.count == LIST_LENGTH && !write_batch(&batch, error))
             return false;
-        batch->keys[batch->count] = row->key;
-        batch->totals[batch->count++] = *row->totals;
+        batch.keys[batch.count] = row->key;
+        batch.totals[batch.count++] = *row->totals;
     }
-    return true;
+    return write_batch(&batch, error);
+}
+
+static bool write_changes(struct store *store, struct change **changes, guint count, GError **error)
+{
+    g_autofree struct row_change *rows = g_new(struct row_change, (size_t)count * LEVEL_COUNT);
+    size_t row_count = 0;
+    for (struct change **at = changes; at < changes + count; at++) {
+        const struct change *change = *at;
+        int level = known(change->end_time) ? CUBES[change->cube].finest_level : LEVEL_COUNT - 1;
+        for (; level < LEVEL_COUNT; level++)
+            rows[row_count++] = (struct row_change){
+                key_at(change->cube, level, change->end_time, rollup_group(change->key)),
+                &change->totals};
+    }
+    return write_rows(store, rows, row_count, error);
 }
 
 static struct change **list_changes(struct store *store, guint *count)
@@ -155,14 +172,9 @@ bool rollup_flush(struct store *store, GError **error)
                                   &counted[i]->totals);
 
     g_autofree struct change **changes = list_changes(store, &count);
-    struct batch batch;
-    batch.store = store;
-    batch.count = 0;
-    bool flushed = true;
-    for (int level = 0; flushed && level < LEVEL_COUNT; level++)
-        flushed = flush_level(&batch, changes, count, level, error);
+    bool flushed = write_changes(store, changes, count, error);
     g_hash_table_remove_all(store->rollup_changes);
-    return flushed && write_batch(&batch, error);
+    return flushed;
 }
 
 struct summing {

@@ -1,5 +1,6 @@
 #include "common/store/sqlite.h"
 
+#include "common/store/checkpointer.h"
 #include "common/store/schema.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ static const char WRITER_SETTINGS[] = "PRAGMA page_size = 8192;"
                                       "PRAGMA journal_mode = WAL;"
                                       "PRAGMA synchronous = FULL;"
                                       "PRAGMA journal_size_limit = 67108864;"
+                                      "PRAGMA temp_store = MEMORY;"
                                       "PRAGMA cache_size = -8192;";
 
 struct sqlite_statement {
@@ -24,8 +26,11 @@ struct sqlite_statement {
     sqlite3_stmt *own;
     /* By position. SQLite keeps a binding, and half of a run's values are those of the last run. */
     struct binding {
-        enum { OTHER, NOTHING, INTEGER, REAL } kind;
-        int64_t bits;
+        enum { OTHER, NOTHING, INTEGER, REAL, SHORT_TEXT } kind;
+        union {
+            int64_t bits;
+            char text[24];
+        };
     } bound[];
 };
 
@@ -73,39 +78,48 @@ static struct statement *prepare(struct store *store, const char *sql, bool kept
     return &statement->common;
 }
 
-/* Returns whether that is new. */
-static bool note_binding(struct statement *statement, int position, struct binding binding)
+static struct binding *binding_at(struct statement *statement, int position)
 {
-    struct binding *last = &((struct sqlite_statement *)statement)->bound[position];
-    bool same = binding.kind != OTHER && binding.kind == last->kind && binding.bits == last->bits;
-    *last = binding;
-    return !same;
+    return &((struct sqlite_statement *)statement)->bound[position];
+}
+
+static void bind_any_text(struct statement *statement, int position, const char *text)
+{
+    struct binding *last = binding_at(statement, position);
+    if (text ? last->kind == SHORT_TEXT && strcmp(text, last->text) == 0 : last->kind == NOTHING)
+        return;
+    size_t length = text ? strlen(text) : 0;
+    last->kind = !text ? NOTHING : length < sizeof last->text ? SHORT_TEXT : OTHER;
+    if (last->kind == SHORT_TEXT)
+        text = memcpy(last->text, text, length + 1);
+    sqlite3_bind_text(own(statement), position, text, (int)length, SQLITE_STATIC);
 }
 
 /* SQLite binds NAN and a NULL text as NULL. */
 static void bind_value(struct statement *statement, int position, enum storage storage,
                        const void *value)
 {
-    struct binding binding = {storage == AS_REAL ? REAL : INTEGER, 0};
-    if (storage == AS_TEXT)
-        binding.kind = *(const char *const *)value ? OTHER : NOTHING;
-    else
-        memcpy(&binding.bits, value, sizeof binding.bits);
-    if (!note_binding(statement, position, binding))
+    if (storage == AS_TEXT) {
+        bind_any_text(statement, position, *(const char *const *)value);
         return;
-    if (storage == AS_TEXT)
-        sqlite3_bind_text(own(statement), position, *(const char *const *)value, -1, SQLITE_STATIC);
-    else if (storage == AS_REAL)
+    }
+    struct binding *last = binding_at(statement, position);
+    if (last->kind == (storage == AS_REAL ? REAL : INTEGER) &&
+        memcmp(&last->bits, value, sizeof last->bits) == 0)
+        return;
+    last->kind = storage == AS_REAL ? REAL : INTEGER;
+    memcpy(&last->bits, value, sizeof last->bits);
+    if (storage == AS_REAL)
         sqlite3_bind_double(own(statement), position, *(const double *)value);
-    else if (known(binding.bits))
-        sqlite3_bind_int64(own(statement), position, binding.bits);
+    else if (known(last->bits))
+        sqlite3_bind_int64(own(statement), position, last->bits);
     else
         sqlite3_bind_null(own(statement), position);
 }
 
 static void bind_blob(struct statement *statement, int position, const void *bytes, size_t length)
 {
-    note_binding(statement, position, (struct binding){OTHER, 0});
+    binding_at(statement, position)->kind = OTHER;
     sqlite3_bind_blob(own(statement), position, bytes, (int)length, SQLITE_STATIC);
 }
 
@@ -170,8 +184,18 @@ static bool set_format(struct store *store, int format, GError **error)
     return execute(store, sql, error);
 }
 
+/* What is lost in a power cut is whole transactions of history, which a rerun adds. */
+bool sqlite_prepare_for_bulk(struct store *store, GError **error)
+{
+    if (!store->checkpointer)
+        store->checkpointer = checkpointer_start(store->connection);
+    return execute(store, "PRAGMA cache_size = -24576; PRAGMA synchronous = NORMAL", error);
+}
+
 static void disconnect(struct store *store)
 {
+    if (store->checkpointer)
+        g_thread_pool_free(store->checkpointer, true, true);
     sqlite3_close(store->connection);
 }
 

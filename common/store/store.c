@@ -84,14 +84,9 @@ const char *store_name(const struct store *store)
     return store->name;
 }
 
-/* What is lost in a power cut is whole transactions of history, which a rerun adds. */
 bool store_prepare_for_bulk(struct store *store, GError **error)
 {
-    return store->engine->is_remote ||
-           database_execute(store,
-                            "PRAGMA cache_size = -24576; PRAGMA wal_autocheckpoint = 6000;"
-                            "PRAGMA synchronous = NORMAL",
-                            error);
+    return store->engine->is_remote || sqlite_prepare_for_bulk(store, error);
 }
 
 char *store_only_cluster(struct store *store, GError **error)
