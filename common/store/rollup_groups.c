@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* A longer one, as from a long list of partitions, would not fit in PostgreSQL's index. */
+#define LONGEST_NAME 2500
+
 static const enum field_id COLUMNS[] = {FIELD_cluster, FIELD_partition, FIELD_gpu_type, FIELD_qos,
                                         FIELD_state,   FIELD_user,      FIELD_account};
 static const char ADD[] = "INSERT INTO rollup_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
@@ -68,6 +71,10 @@ static bool add(struct store *store, int cube, const struct record *record, cons
 static bool find_or_add(struct store *store, int cube, const struct record *record,
                         const char *name, int32_t *number, GError **error)
 {
+    g_autofree char *digest = strlen(name) > LONGEST_NAME
+                                  ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1)
+                                  : NULL;
+    name = digest ? digest : name;
     struct statement *statement = database_statement(store, FIND, error);
     bind_bytes(statement, 1, name, strlen(name));
     int64_t stored;

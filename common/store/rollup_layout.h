@@ -7,11 +7,9 @@
 
 enum { LEVEL_COUNT = 5, UNDATED_LEVEL = LEVEL_COUNT /* one bucket, for runs with no end time */ };
 
-static const int64_t BUCKET_SECONDS[LEVEL_COUNT] = {HOUR, 6 * HOUR, 48 * HOUR, 384 * HOUR,
-                                                    3072 * HOUR};
-
 /* Each cube groups by some fields. Those with owners have many groups, and so no hourly buckets.
- * The last two are sums over OWNER_CUBE, which makes their reports quicker; format 1 lacks them. */
+ * The last two are sums over OWNER_CUBE, with fewer groups and shorter edges, which makes their
+ * reports quicker; format 1 lacks them. */
 enum { STATE_CUBE, OWNER_CUBE, ACCOUNT_CUBE, USER_CUBE, CUBE_COUNT };
 enum { FIRST_SUMMED_CUBE = ACCOUNT_CUBE, MOST_CUBE_FIELDS = 5 };
 
@@ -25,6 +23,12 @@ static const struct cube {
     {1, 3, {FIELD_cluster, FIELD_gpu_type, FIELD_user}},
 };
 
+static inline int64_t bucket_seconds(int cube, int level)
+{
+    static const int64_t widths[LEVEL_COUNT] = {HOUR, 6 * HOUR, 48 * HOUR, 384 * HOUR, 3072 * HOUR};
+    return level == 1 && cube >= FIRST_SUMMED_CUBE ? 3 * HOUR : widths[level];
+}
+
 #define GROUP_BITS 30
 #define BUCKET_BITS 28
 
@@ -36,9 +40,4 @@ static inline int64_t rollup_key(int cube, int level, int64_t bucket, int64_t gr
 static inline int64_t rollup_group(int64_t key)
 {
     return key & ((INT64_C(1) << GROUP_BITS) - 1);
-}
-
-static inline int64_t rollup_bucket(int64_t key)
-{
-    return key >> GROUP_BITS & ((INT64_C(1) << BUCKET_BITS) - 1);
 }

@@ -212,7 +212,7 @@ static bool read_span(struct rollup_reader *reader, int level, int64_t start, in
             reader->store, edge,
             &(struct scan){reader->gpu_types, reader->find, reader->context, reader->sign}, error);
     }
-    int64_t width = BUCKET_SECONDS[level], first = (start + width / 2) / width,
+    int64_t width = bucket_seconds(reader->cube, level), first = (start + width / 2) / width,
             last = (end + width / 2) / width;
     if (end - start <= width / 2)
         return read_span(reader, level - 1, start, end, error);
@@ -233,7 +233,7 @@ bool rollup_read(struct rollup_reader *reader, int64_t start, int64_t end, total
         return read_buckets(reader, UNDATED_LEVEL, 0, 1, error);
 
     /* Where no run lies beyond an edge, moving it out to a wide bucket's saves the finer ones. */
-    int64_t widest = BUCKET_SECONDS[LEVEL_COUNT - 1], oldest, newest;
+    int64_t widest = bucket_seconds(reader->cube, LEVEL_COUNT - 1), oldest, newest;
     if (!store_nth_end_after(reader->store, -1, 1, &oldest, error) ||
         !store_newest_end(reader->store, &newest, error))
         return false;

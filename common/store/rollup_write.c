@@ -4,9 +4,11 @@
 #include "common/store/rollup_groups.h"
 #include "common/store/rollup_rows.h"
 
+#include <string.h>
+
 #define MOST_PENDING 24000 /* 16 MiB, and at most as much again for the summed cubes */
 
-/* To a row at its cube's finest level. */
+/* To a group in a span of time that lies within one bucket of each level. */
 struct change {
     int64_t key; /* first, for g_int64_equal */
     int cube;
@@ -28,7 +30,7 @@ void rollup_forget(struct store *store)
 
 static int64_t key_at(int cube, int level, int64_t end_time, int64_t group)
 {
-    return known(end_time) ? rollup_key(cube, level, end_time / BUCKET_SECONDS[level], group)
+    return known(end_time) ? rollup_key(cube, level, end_time / bucket_seconds(cube, level), group)
                            : rollup_key(cube, UNDATED_LEVEL, 0, group);
 }
 
@@ -37,7 +39,10 @@ static struct totals *pending_totals(struct store *store, int cube,
 {
     if (!store->rollup_changes)
         store->rollup_changes = g_hash_table_new_full(hash_key, g_int64_equal, g_free, NULL);
-    int64_t key = key_at(cube, CUBES[cube].finest_level, end_time, groups->in[cube]);
+    int64_t span =
+        bucket_seconds(cube == OWNER_CUBE ? FIRST_SUMMED_CUBE : cube, CUBES[cube].finest_level);
+    int64_t key = rollup_key(cube, known(end_time) ? 0 : UNDATED_LEVEL,
+                             known_or(end_time, 0) / span, groups->in[cube]);
     struct change *change = g_hash_table_lookup(store->rollup_changes, &key);
     if (!change) {
         change = g_new(struct change, 1);
@@ -177,55 +182,26 @@ bool rollup_flush(struct store *store, GError **error)
     return flushed;
 }
 
-struct summing {
-    struct store *store;
-    GHashTable *groups; /* of OWNER_CUBE, by number */
-    bool dated;
-};
-
-static bool sum_row(int64_t key, const uint8_t *packed, size_t length, void *context,
-                    GError **error)
+static bool count_stored_run(const struct record *record, void *store, GError **error)
 {
-    const struct summing *summing = context;
-    const struct group_numbers *groups =
-        g_hash_table_lookup(summing->groups, GINT_TO_POINTER(rollup_group(key)));
-    struct totals totals = {0};
+    const struct group_numbers *groups = rollup_groups_of(store, OWNER_CUBE, record, error);
     if (!groups)
-        return fail_as(
-            error, ERROR_STORE_UNUSABLE,
-            "%s is damaged (a rollup has no group) and is left untouched: restore a backup",
-            summing->store->name);
-    if (!rollup_unpack(summing->store, packed, length, &totals, 1, error))
         return false;
-    int64_t width = BUCKET_SECONDS[CUBES[OWNER_CUBE].finest_level];
-    count_in_summed_cubes(summing->store, groups,
-                          summing->dated ? rollup_bucket(key) * width : UNKNOWN, &totals);
-    return flush_if_full(summing->store, error);
-}
-
-static bool note_group(int64_t number, const struct record *group, void *context, GError **error)
-{
-    const struct summing *summing = context;
-    const struct group_numbers *numbers =
-        rollup_groups_of(summing->store, OWNER_CUBE, group, error);
-    g_hash_table_insert(summing->groups, GINT_TO_POINTER(number), (void *)numbers);
-    return numbers != NULL;
+    struct totals totals;
+    totals_of_record(record, &totals);
+    count_in_summed_cubes(store, groups, record->end_time, &totals);
+    return flush_if_full(store, error);
 }
 
 bool rollup_fill_summed_cubes(struct store *store, GError **error)
 {
-    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
-    struct summing summing = {store, groups, false};
     struct query *all = query_create();
-    bool listed = rollup_groups_scan(store, OWNER_CUBE, all, note_group, &summing, error);
+    all->in_any_order = true;
+    memcpy(all->wanted, totals_fields, sizeof all->wanted);
+    all->wanted[FIELD_end_time] = true;
+    for (int i = 0; i < CUBES[OWNER_CUBE].field_count; i++)
+        all->wanted[CUBES[OWNER_CUBE].fields[i]] = true;
+    bool filled = store_scan(store, all, count_stored_run, store, error);
     query_destroy(all);
-    const int levels[] = {CUBES[OWNER_CUBE].finest_level, UNDATED_LEVEL};
-    for (size_t i = 0; listed && i < G_N_ELEMENTS(levels); i++) {
-        summing.dated = levels[i] != UNDATED_LEVEL;
-        if (!rollup_rows_in_range(store, rollup_key(OWNER_CUBE, levels[i], 0, 0),
-                                  rollup_key(OWNER_CUBE, levels[i] + 1, 0, 0), sum_row, &summing,
-                                  error))
-            return false;
-    }
-    return listed;
+    return filled;
 }

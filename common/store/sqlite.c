@@ -21,6 +21,9 @@ static const char WRITER_SETTINGS[] = "PRAGMA page_size = 8192;"
                                       "PRAGMA temp_store = MEMORY;"
                                       "PRAGMA cache_size = -8192;";
 
+/* Few pages are read twice, and a buffer that is used again costs less than a fresh one. */
+static const char READER_SETTINGS[] = "PRAGMA cache_size = -384";
+
 struct sqlite_statement {
     struct statement common;
     sqlite3_stmt *own;
@@ -134,14 +137,16 @@ static bool next(struct statement *statement, GError **error)
 static void read_value(struct statement *statement, int column, enum storage storage, void *value)
 {
     sqlite3_value *stored = sqlite3_column_value(own(statement), column);
-    if (storage == AS_TEXT)
+    if (storage == AS_TEXT) {
         *(const char **)value = (const char *)sqlite3_value_text(stored);
-    else if (storage == AS_REAL)
-        *(double *)value =
-            sqlite3_value_type(stored) == SQLITE_NULL ? NAN : sqlite3_value_double(stored);
-    else
+    } else if (storage == AS_REAL) {
+        double real = sqlite3_value_double(stored);
+        *(double *)value = real != 0 || sqlite3_value_type(stored) != SQLITE_NULL ? real : NAN;
+    } else {
+        int64_t integer = sqlite3_value_int64(stored);
         *(int64_t *)value =
-            sqlite3_value_type(stored) == SQLITE_NULL ? UNKNOWN : sqlite3_value_int64(stored);
+            integer || sqlite3_value_type(stored) != SQLITE_NULL ? integer : UNKNOWN;
+    }
 }
 
 static const uint8_t *read_bytes(struct statement *statement, int column, size_t *length)
@@ -292,7 +297,7 @@ bool sqlite_connect(struct store *store, enum store_access access, GError **erro
     if (!schema_check(store, error))
         return false;
     if (reading)
-        return true;
+        return execute(store, READER_SETTINGS, error);
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return execute(store, WRITER_SETTINGS, error);
 }

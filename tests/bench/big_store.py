@@ -11,7 +11,8 @@ from scale import scaled
 JOBS = scaled(10_000_000)
 CHECKOUT = Path(__file__).resolve().parents[2]
 GENERATOR = CHECKOUT / "tests/bench/fill_store.c"
-SHAPING_SOURCES = [GENERATOR, CHECKOUT / "common/record.h", CHECKOUT / "common/store/schema.c"]
+SHAPING_SOURCES = [GENERATOR, CHECKOUT / "common/record.h", CHECKOUT / "common/store/schema.c",
+                   CHECKOUT / "common/store/rollup_layout.h"]
 BUILD = Path("/build") / os.environ.get("JOBEFF_LAB_VARIANT", "default")
 
 
