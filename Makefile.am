@@ -57,6 +57,7 @@ common_libjobeff_a_SOURCES = \
 	common/slurmdbd/convert.c common/slurmdbd/convert.h \
 	common/slurmdbd/names.c common/slurmdbd/names.h \
 	common/slurmdbd/nodes.c common/slurmdbd/nodes.h \
+	common/slurmdbd/question.c common/slurmdbd/question.h \
 	common/slurmdbd/walk.c common/slurmdbd/walk.h \
 	common/store/checkpointer.c common/store/checkpointer.h \
 	common/store/database.c common/store/database.h \
@@ -126,6 +127,7 @@ slurmplugin_PROGRAMS += plugin/spank/spank_jobeff.so
 sbin_PROGRAMS += plugin/courier/jobeff-courier
 endif
 plugin_spank_spank_jobeff_so_SOURCES = \
+	plugin/listing.h \
 	plugin/spawn.c plugin/spawn.h \
 	plugin/spool.c plugin/spool.h \
 	common/nodes/summary.c common/nodes/summary.h \
@@ -154,6 +156,7 @@ plugin_spank_spank_jobeff_so_LDFLAGS = -shared -Wl,-z,lazy -Wl,-z,nodelete
 plugin_spank_spank_jobeff_so_LDADD = -lm
 
 plugin_courier_jobeff_courier_SOURCES = \
+	plugin/listing.h \
 	plugin/spool.c plugin/spool.h \
 	plugin/courier/delivery.c plugin/courier/delivery.h \
 	plugin/courier/main.c \

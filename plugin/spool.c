@@ -1,6 +1,7 @@
 #include "plugin/spool.h"
 
-#include <dirent.h>
+#include "plugin/listing.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -24,15 +25,12 @@ int spool_open(const char *path)
 
 static bool is_full(int spool)
 {
-    int directory = openat(spool, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = directory >= 0 ? fdopendir(directory) : NULL;
+    DIR *listing = listing_open(spool, ".");
     int files = -2; /* . and .. */
     while (listing && files < MOST_SPOOLED && readdir(listing))
         files++;
     if (listing)
         closedir(listing);
-    else if (directory >= 0)
-        close(directory);
     return files >= MOST_SPOOLED;
 }
 

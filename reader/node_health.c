@@ -1,6 +1,7 @@
 #include "reader/node_health.h"
 
 #include "common/conf_file.h"
+#include "common/site.h"
 #include "common/store/query.h"
 #include "reader/human.h"
 
@@ -72,8 +73,8 @@ static bool examine_set_up(struct health *health, const struct settings *setting
     g_autoptr(GHashTable) conf = slurm_conf_read();
     g_autoptr(GError) error = NULL;
     const char *flags = g_hash_table_lookup(conf, "prologflags");
-    bool contained = flags && (strcasestr(flags, "contain") || strcasestr(flags, "x11") ||
-                               strcasestr(flags, "RunInJob"));
+    bool contained = setting_mentions(flags, "contain") || setting_mentions(flags, "x11") ||
+                     setting_mentions(flags, "RunInJob");
     guint before = health->problems->len;
     int port;
     if (!settings_node_port(settings, g_hash_table_lookup(conf, "jobcomptype"),

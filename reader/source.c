@@ -95,6 +95,8 @@ bool source_open(struct source *source, const struct options *options, GError **
 /* An older recorder would go on writing its own format into a store that had been migrated. */
 static bool check_writable(const char *location, bool may_create, GError **error)
 {
+    if (may_create && store_is_remote(location))
+        return true;
     g_autoptr(GError) unread = NULL;
     struct store *store = store_open(location, STORE_READ, &unread);
     bool would_migrate = store && !store_is_up_to_date(store);

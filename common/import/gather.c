@@ -217,7 +217,7 @@ static bool pass_on(struct gather *gather, struct job *job, GError **error)
         if (!run->job.id)
             continue;
         run->follows_resize = follows_resize(gather, &run->job, i ? job->runs->pdata[i - 1] : NULL);
-        import_run(gather->import, run, &gather->import->site, error);
+        import_run(gather->import, run, &gather->import->site, job->first_line, error);
     }
     retire(gather, job);
     return !*error;

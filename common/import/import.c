@@ -6,6 +6,9 @@
 
 #define WHITE_SPACE " \t\r\n"
 
+/* Far above what Slurm allows; two must fit in an entry of PostgreSQL's indexes. */
+#define LONGEST_INDEXED 1000
+
 static enum origin origin_of(const struct run *run)
 {
     bool has_total = false;
@@ -14,13 +17,30 @@ static enum origin origin_of(const struct run *run)
     return ORIGIN_ROUGH_FILE + known(run->job.cpus) + has_total;
 }
 
-bool import_run(struct import *import, struct run *run, const struct site *site, GError **error)
+bool import_record(struct import *import, const struct record *record, enum origin origin,
+                   int64_t line, GError **error)
+{
+    static const enum field_id indexed[] = {FIELD_cluster, FIELD_user, FIELD_account,
+                                            FIELD_gpu_type};
+    for (size_t i = 0; i < G_N_ELEMENTS(indexed); i++) {
+        const struct field *field = &record_fields[indexed[i]];
+        if (FIELD_TEXT(record, field) && strlen(FIELD_TEXT(record, field)) > LONGEST_INDEXED) {
+            import_refuse_row(import, line, "its %s is longer than the limit of %d bytes",
+                              field->name, LONGEST_INDEXED);
+            return true;
+        }
+    }
+    return import->take(import->context, record, origin, error);
+}
+
+bool import_run(struct import *import, struct run *run, const struct site *site, int64_t line,
+                GError **error)
 {
     if (!run->job.cluster)
         run->job.cluster = import->cluster;
     run->job.threads_per_core = import->threads_per_core;
     struct record record = record_from_run(run, site);
-    return import->take(import->context, &record, origin_of(run), error);
+    return import_record(import, &record, origin_of(run), line, error);
 }
 
 void import_refuse_row(struct import *import, int64_t line, const char *format, ...)

@@ -27,6 +27,9 @@ bool import_file(struct import *import, struct input *input, GError **error);
 bool import_sacct_text(struct import *import, struct input *input, GError **error);
 bool import_sacct_json(struct import *import, struct input *input, GError **error);
 bool import_log(struct import *import, struct input *input, GError **error);
-bool import_run(struct import *import, struct run *run, const struct site *site, GError **error);
+bool import_record(struct import *import, const struct record *record, enum origin origin,
+                   int64_t line, GError **error);
+bool import_run(struct import *import, struct run *run, const struct site *site, int64_t line,
+                GError **error);
 void import_refuse_row(struct import *import, int64_t line, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -83,7 +83,7 @@ static bool import_line(struct import *import, json_tokener *tokener, const stru
     } else {
         if (!record.cluster || !*record.cluster)
             record.cluster = import->cluster;
-        import->take(import->context, &record, ORIGIN_FILE, error);
+        import_record(import, &record, ORIGIN_FILE, line->number, error);
     }
     json_object_put(object);
     return !*error;

@@ -84,7 +84,7 @@ static bool read_job(struct reader *reader, GError **error)
     }
     run->follows_resize = resizes_precede(reader->resizes, &run->job);
     resizes_note(reader->resizes, &run->job);
-    return import_run(reader->import, run, &reader->site, error);
+    return import_run(reader->import, run, &reader->site, line, error);
 }
 
 static bool read_jobs(struct reader *reader, GError **error)

@@ -22,8 +22,11 @@ static inline const char *read_digits(const char *text, double *value)
     uint64_t whole = 0;
     for (; is_digit(*at); at++)
         whole = whole * 10 + (uint64_t)(*at - '0');
-    *value = at - text <= DIGITS_THAT_FIT ? (double)(int64_t)whole : g_ascii_strtod(text, NULL);
-    return at > text && at - text <= MOST_DIGITS ? at : NULL;
+    *value = (double)(int64_t)whole;
+    if (at - text > DIGITS_THAT_FIT)
+        for (*value = 0, at = text; is_digit(*at) && at - text < MOST_DIGITS; at++)
+            *value = *value * 10 + (*at - '0');
+    return at > text ? at : NULL;
 }
 
 /* Stays at the point if no digits follow it. */

@@ -1,5 +1,20 @@
 #include "common/nodes/signing.h"
 
+#include <string.h>
+
+static const char *socket_path; /* interned; NULL for MUNGE's default */
+
+void signing_follow(const char *auth_info)
+{
+    g_auto(GStrv) options = g_strsplit(auth_info ? auth_info : "", ",", -1);
+    for (char **option = options; *option; option++) {
+        if (g_ascii_strncasecmp(*option, "socket=", strlen("socket=")) == 0)
+            socket_path = g_intern_string(*option + strlen("socket="));
+        else if (**option == '/' && !strchr(auth_info, '=')) /* Slurm takes a bare path too */
+            socket_path = g_intern_string(*option);
+    }
+}
+
 char *signing_receipt(const char *summary)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, summary, -1);
@@ -10,7 +25,13 @@ char *signing_receipt(const char *summary)
 
 #include <munge.h>
 #include <stdlib.h>
-#include <string.h>
+
+static munge_err_t create_context(munge_ctx_t *context)
+{
+    if (!(*context = munge_ctx_create()))
+        return EMUNGE_NO_MEMORY;
+    return socket_path ? munge_ctx_set(*context, MUNGE_OPT_SOCKET, socket_path) : EMUNGE_SUCCESS;
+}
 
 static char *fail_munge(munge_ctx_t context, munge_err_t code, GError **error)
 {
@@ -25,10 +46,11 @@ static char *fail_munge(munge_ctx_t context, munge_err_t code, GError **error)
 
 char *signing_seal(const char *text, uid_t reader, GError **error)
 {
-    munge_ctx_t context = munge_ctx_create();
+    munge_ctx_t context;
     char *credential = NULL;
-    munge_err_t code =
-        context ? munge_ctx_set(context, MUNGE_OPT_UID_RESTRICTION, reader) : EMUNGE_NO_MEMORY;
+    munge_err_t code = create_context(&context);
+    if (code == EMUNGE_SUCCESS)
+        code = munge_ctx_set(context, MUNGE_OPT_UID_RESTRICTION, reader);
     if (code == EMUNGE_SUCCESS)
         code = munge_encode(&credential, context, text, (int)strlen(text));
     char *line = code == EMUNGE_SUCCESS ? g_strconcat(credential, "\n", NULL)
@@ -40,10 +62,12 @@ char *signing_seal(const char *text, uid_t reader, GError **error)
 
 char *signing_open(const char *line, uid_t *signer, GError **error)
 {
-    munge_ctx_t context = munge_ctx_create();
+    munge_ctx_t context;
     void *payload = NULL;
     int length = 0;
-    munge_err_t code = munge_decode(line, context, &payload, &length, signer, NULL);
+    munge_err_t code = create_context(&context);
+    if (code == EMUNGE_SUCCESS)
+        code = munge_decode(line, context, &payload, &length, signer, NULL);
     char *text = code == EMUNGE_SUCCESS ? g_strndup(payload ? payload : "", (gsize)length)
                                         : fail_munge(context, code, error);
     free(payload);

@@ -9,6 +9,9 @@
 
 #define LONGEST_CREDENTIAL (2 * (size_t)LONGEST_SUMMARY)
 
+/* Uses the munged that slurm.conf's AuthInfo names, which may be NULL. Before any thread signs. */
+void signing_follow(const char *auth_info);
+
 /* A line that only `reader` can decode. Free this and the next two results with g_free. */
 char *signing_seal(const char *text, uid_t reader, GError **error);
 

@@ -2,10 +2,9 @@
 
 #include "common/conf_file.h"
 #include "common/slurmdbd/convert.h"
+#include "common/slurmdbd/question.h"
 
 #include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,8 +16,6 @@
 /* Slurm ends at most about 500 jobs a second. A long span trades that bound for fewer queries. */
 #define SHORTEST_BLIND_WINDOW 10
 #define BLIND_WINDOWS_PER_SPAN 5000
-
-#define MOST_DESCRIPTORS 64
 
 /* slurmdbd and MariaDB take turns on each job's steps, so one query leaves both half idle. */
 #define QUERIES_AT_ONCE 3
@@ -83,56 +80,6 @@ const struct site *slurmdbd_site(const struct slurmdbd *slurmdbd)
     return &slurmdbd->site;
 }
 
-/* Slurm 22.05 writes a message's length and body apart, so the body waits 40 ms for a delayed ACK.
- * libslurm hides its socket, so all get this: other sockets do not mind, and files refuse it. */
-static void send_without_delay(void)
-{
-    int saved_errno = errno;
-    for (int descriptor = STDERR_FILENO + 1; descriptor < MOST_DESCRIPTORS; descriptor++)
-        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    errno = saved_errno;
-}
-
-struct question {
-    slurmdb_job_cond_t condition;
-    void *connection;
-    slurm_list *jobs;
-    int failure; /* an errno */
-};
-
-/* A kept connection would go on seeing its first snapshot of the database, so each query has its
- * own. Touches nothing but the question, so any thread may ask. */
-static void *ask(void *context)
-{
-    struct question *question = context;
-    errno = 0;
-    question->connection = slurmdb_connection_get(NULL);
-    send_without_delay();
-    if (question->connection && !errno)
-        question->jobs = slurmdb_jobs_get(question->connection, &question->condition);
-    question->failure = errno;
-    return NULL;
-}
-
-static struct question new_question(const struct slurmdbd *slurmdbd)
-{
-    struct question question = {.condition = {.db_flags = SLURMDB_JOB_FLAG_NOTSET,
-                                              .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
-                                              .cluster_list = slurm_list_create(NULL)}};
-    slurm_list_append(question.condition.cluster_list, slurmdbd->cluster);
-    return question;
-}
-
-static void clear_question(struct question *question)
-{
-    if (question->connection)
-        slurmdb_connection_close(&question->connection);
-    g_clear_pointer(&question->jobs, slurm_list_destroy);
-    g_clear_pointer(&question->condition.cluster_list, slurm_list_destroy);
-    g_clear_pointer(&question->condition.step_list, slurm_list_destroy);
-    g_clear_pointer(&question->condition.state_list, slurm_list_destroy);
-}
-
 static slurm_list *take_answer(struct slurmdbd *slurmdbd, struct question *question, GError **error)
 {
     errno = question->failure;
@@ -143,7 +90,7 @@ static slurm_list *take_answer(struct slurmdbd *slurmdbd, struct question *quest
     if (!jobs)
         fail_as(error, too_much ? ERROR_TOO_MUCH : ERROR_FAILED, "cannot query slurmdbd: %s",
                 slurm_strerror(errno ? errno : SLURM_ERROR));
-    clear_question(question);
+    question_clear(question);
     return jobs;
 }
 
@@ -187,33 +134,13 @@ static bool visit_jobs(struct slurmdbd *slurmdbd, slurm_list *list, bool in_full
     return true;
 }
 
-static struct question about_jobs(const struct slurmdbd *slurmdbd, const struct job_selector *jobs,
-                                  size_t count)
-{
-    struct question question = new_question(slurmdbd);
-    question.condition.step_list = slurm_list_create(g_free);
-    bool with_parts = false;
-    for (size_t i = 0; i < count; i++) {
-        with_parts |= jobs[i].with_parts;
-        slurm_selected_step_t *selected = g_new0(slurm_selected_step_t, 1);
-        selected->step_id.job_id = jobs[i].id;
-        selected->array_task_id = (uint32_t)known_or(jobs[i].task, NO_VAL);
-        selected->het_job_offset = selected->step_id.step_id = selected->step_id.step_het_comp =
-            NO_VAL;
-        slurm_list_append(question.condition.step_list, selected);
-    }
-    if (!with_parts)
-        question.condition.flags |= JOBCOND_FLAG_NO_WHOLE_HETJOB;
-    return question;
-}
-
 bool slurmdbd_fetch(struct slurmdbd *slurmdbd, const struct job_selector *jobs, size_t count,
                     run_visitor_f visit, void *context, GError **error)
 {
     if (count == 0) /* an empty list would select everything */
         return true;
-    struct question question = about_jobs(slurmdbd, jobs, count);
-    ask(&question);
+    struct question question = question_about_jobs(slurmdbd->cluster, jobs, count);
+    question_ask(&question);
     return visit_jobs(slurmdbd, take_answer(slurmdbd, &question, error), true, visit, context,
                       error);
 }
@@ -245,8 +172,8 @@ bool slurmdbd_fetch_many(struct slurmdbd *slurmdbd, const struct job_selector *j
         if (going && count > 0 && asked - answered < QUERIES_AT_ONCE) {
             struct batch *batch = &batches[asked++ % QUERIES_AT_ONCE];
             batch->jobs = MIN(count, slurmdbd->batch_size);
-            batch->question = about_jobs(slurmdbd, jobs, batch->jobs);
-            batch->asker = g_thread_new("slurmdbd", ask, &batch->question);
+            batch->question = question_about_jobs(slurmdbd->cluster, jobs, batch->jobs);
+            batch->asker = g_thread_new("slurmdbd", question_ask, &batch->question);
             jobs += batch->jobs;
             count -= batch->jobs;
             continue;
@@ -258,7 +185,7 @@ bool slurmdbd_fetch_many(struct slurmdbd *slurmdbd, const struct job_selector *j
                 visit_jobs(slurmdbd, take_answer(slurmdbd, &batch->question, error), true, visit,
                            context, error) &&
                 done(context, error);
-        clear_question(&batch->question);
+        question_clear(&batch->question);
     }
     return going;
 }
@@ -269,17 +196,8 @@ bool slurmdbd_list_ended(struct slurmdbd *slurmdbd, int64_t from, int64_t to, ru
     from = MAX(from, 1);
     if (to <= from)
         return true;
-    /* With states, the window applies to end times, and includes both its edges. */
-    struct question question = new_question(slurmdbd);
-    question.condition.flags |= JOBCOND_FLAG_NO_STEP;
-    question.condition.usage_start = from;
-    question.condition.usage_end = to - 1;
-    slurm_list *states = question.condition.state_list = slurm_list_create(g_free);
-    for (uint32_t state = JOB_COMPLETE; state < JOB_END; state++)
-        slurm_list_append(states, g_strdup_printf("%u", state));
-    slurm_list_append(states, g_strdup_printf("%u", (unsigned)JOB_REQUEUE));
-    slurm_list_append(states, g_strdup_printf("%u", (unsigned)JOB_RESIZING));
-    ask(&question);
+    struct question question = question_about_ends(slurmdbd->cluster, from, to);
+    question_ask(&question);
     return visit_jobs(slurmdbd, take_answer(slurmdbd, &question, error), false, visit, context,
                       error);
 }

@@ -1,4 +1,5 @@
 /* jobeff-courier: takes a node's summaries to the recorder. spank_jobeff.so starts it. */
+#include "common/nodes/signing.h"
 #include "common/version.h"
 #include "plugin/courier/rounds.h"
 
@@ -19,7 +20,7 @@ static bool deliver_named(const struct destination *destination, const char *spo
 
 int main(int argc, char **argv)
 {
-    g_autofree char *spool = NULL, *hosts = NULL, *port = NULL;
+    g_autofree char *spool = NULL, *hosts = NULL, *port = NULL, *auth_info = NULL;
     gint64 slurm_uid = -1;
     gboolean resident = false, version = false;
     const GOptionEntry entries[] = {
@@ -27,6 +28,8 @@ int main(int argc, char **argv)
         {"hosts", 0, 0, G_OPTION_ARG_FILENAME, &hosts, "The controllers", "HOST,..."},
         {"port", 0, 0, G_OPTION_ARG_FILENAME, &port, "The recorder's port", "PORT"},
         {"slurm-uid", 0, 0, G_OPTION_ARG_INT64, &slurm_uid, "SlurmUser's id", "UID"},
+        {"auth-info", 0, 0, G_OPTION_ARG_FILENAME, &auth_info,
+         "slurm.conf's AuthInfo, for MUNGE's socket", "TEXT"},
         {"resident", 0, 0, G_OPTION_ARG_NONE, &resident,
          "Keep sending, in the background, until standard input ends", NULL},
         {"version", 'V', 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
@@ -46,6 +49,7 @@ int main(int argc, char **argv)
         return 2;
     }
 
+    signing_follow(auth_info);
     g_auto(GStrv) names = g_strsplit(hosts, ",", -1);
     struct destination destination = {names, port, (uid_t)slurm_uid};
     if (!resident)

@@ -2,6 +2,7 @@
 
 #include "common/hostlist.h"
 #include "common/nodes/merge.h"
+#include "common/nodes/signing.h"
 #include "common/slurm_compat.h"
 #include "common/store/summaries.h"
 #include "plugin/recorder/listener.h"
@@ -62,8 +63,10 @@ bool node_feed_take(struct node_feed *feed, struct store *store, GHashTable *job
 {
     if (!feed->port)
         return true;
-    if (!feed->listener)
+    if (!feed->listener) {
+        signing_follow(slurm_conf.authinfo);
         feed->listener = listener_start(feed->port, slurm_conf.slurmd_user_id);
+    }
     GPtrArray *arrivals = listener_take(feed->listener);
     bool stored = arrivals->len == 0 || store_arrivals(feed, store, arrivals, error);
     for (guint i = 0; stored && i < arrivals->len; i++) {

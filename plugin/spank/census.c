@@ -1,6 +1,7 @@
 #include "plugin/spank/census.h"
 
 #include "common/slurm_compat.h"
+#include "plugin/listing.h"
 #include "plugin/spank/files.h"
 
 #include <fcntl.h>
@@ -41,13 +42,10 @@ static void count_members(struct census *census, int directory)
 
 static void count_tree(struct census *census, int parent, const char *name, int depth)
 {
-    int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = directory >= 0 ? fdopendir(directory) : NULL;
-    if (!listing) {
-        if (directory >= 0)
-            close(directory);
+    DIR *listing = listing_open(parent, name);
+    if (!listing)
         return;
-    }
+    int directory = dirfd(listing);
     census->visits++;
     count_members(census, directory);
     for (const struct dirent *entry; depth < DEEPEST && (entry = readdir(listing));) {

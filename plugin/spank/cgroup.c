@@ -1,5 +1,6 @@
 #include "plugin/spank/cgroup.h"
 
+#include "plugin/listing.h"
 #include "plugin/spank/files.h"
 
 #include <fcntl.h>
@@ -76,20 +77,23 @@ bool cgroup_excludes(const struct job_cgroup *cgroup, pid_t pid)
     return file_number(AT_FDCWD, name) > 0;
 }
 
+static const char *job_path(const struct job_cgroup *cgroup, const char *controller,
+                            char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%s%s", cgroup->root, cgroup->v2 ? "" : controller, cgroup->job);
+    return path;
+}
+
 int cgroup_open(const struct job_cgroup *cgroup, const char *controller)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s%s", cgroup->root, cgroup->v2 ? "" : controller, cgroup->job);
-    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return open(job_path(cgroup, controller, path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 DIR *cgroup_list(const struct job_cgroup *cgroup, const char *controller)
 {
-    int job = cgroup_open(cgroup, controller);
-    DIR *listing = job >= 0 ? fdopendir(job) : NULL;
-    if (job >= 0 && !listing)
-        close(job);
-    return listing;
+    char path[PATH_MAX];
+    return listing_open(AT_FDCWD, job_path(cgroup, controller, path));
 }
 
 const char *cgroup_next_step(DIR *listing)

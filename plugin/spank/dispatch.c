@@ -35,9 +35,10 @@ static int start_courier(const struct arguments *arguments, const char *task, pi
     char hosts[2 * LONGEST_ARGUMENT], user[16];
     list_hosts(arguments, hosts, sizeof hosts);
     snprintf(user, sizeof user, "%u", slurm_conf.slurm_user_id);
-    const char *words[] = {COURIER_PATH, "--spool",       arguments->spool, "--hosts", hosts,
-                           "--port",     arguments->port, "--slurm-uid",    user,      task,
-                           NULL};
+    const char *auth_info = slurm_conf.authinfo ? slurm_conf.authinfo : "";
+    const char *words[] = {
+        COURIER_PATH,  "--spool", arguments->spool, "--hosts", hosts, "--port", arguments->port,
+        "--slurm-uid", user,      "--auth-info",    auth_info, task,  NULL};
     /* As SlurmdUser, even while slurmstepd has the user's id. */
     return spawn_connected(words, NULL, POSIX_SPAWN_RESETIDS, pid, socket);
 }

@@ -1,23 +1,17 @@
 """Fixtures of the cluster tests: tests/lab/sandbox pytest tests/cluster"""
 
-import os
-import shutil
 from collections.abc import Iterator
 
 import pytest
 
-from cluster import LAB, Cluster, log_file, require_sandbox
-from processes import run
+from cluster import Cluster, install, log_file
 
 pytest.register_assert_rewrite("checks")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def installation() -> None:
-    """Install the variant that was asked for, or the default one if none is installed."""
-    require_sandbox()
-    if os.environ.get("JOBEFF_LAB_VARIANT") or not shutil.which("jobeff"):
-        run(LAB / "build", timeout=900)
+    install()
 
 
 @pytest.fixture(scope="module")

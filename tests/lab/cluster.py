@@ -30,6 +30,13 @@ def require_sandbox() -> None:
         raise RuntimeError("this rewrites /etc/slurm: run it in tests/lab/sandbox")
 
 
+def install() -> None:
+    """Install the variant that was asked for, or the default one if none is installed."""
+    require_sandbox()
+    if os.environ.get("JOBEFF_LAB_VARIANT") or not shutil.which("jobeff"):
+        run(LAB / "build", timeout=900)
+
+
 def slurm_version() -> str:
     return run("slurmctld", "-V").stdout.split()[-1]
 
@@ -73,16 +80,19 @@ class Cluster:
 
     def __init__(self, *, slurmdbd: bool = True, gatherer: str = "cgroup",
                  jobcomp: str = "jobeff", extra_lines: Sequence[str] = (),
-                 spank: str | None = None, shards: bool = False, name: str = "lab") -> None:
+                 spank: str | None = None, shards: bool = False, name: str = "lab",
+                 munge_socket: Path | None = None) -> None:
         require_sandbox()
         self.configuration = Configuration(slurmdbd, gatherer, jobcomp, extra_lines, spank, shards,
-                                           name)
+                                           name, munge_socket)
+        where = [f"--socket={munge_socket}"] if munge_socket else []
         self.store = Store()
         self.munged = Daemon(
             "munged", "munge",
             ["munged", "--force", f"--pid-file={pid_file('munged')}",
-             f"--log-file={log_file('munged')}"],
-            pid_file("munged"), log_file("munged"), lambda: succeeds("munge", "--no-input"))
+             f"--log-file={log_file('munged')}", *where],
+            pid_file("munged"), log_file("munged"),
+            lambda: succeeds("munge", "--no-input", *where))
         self.mariadb = Daemon(
             "mariadb", "mysql",
             ["mariadbd", *DATABASE_OPTIONS, DATABASE_SOCKET, f"--pid-file={pid_file('mariadb')}",

@@ -45,6 +45,7 @@ class Configuration:
     spank: str | None = None
     shards: bool = False
     name: str = "lab"
+    munge_socket: Path | None = None
 
     def write(self) -> None:
         write_lines("slurm.conf", self._slurm_conf())
@@ -59,6 +60,7 @@ class Configuration:
             write_secret("slurm.key", ["the key of a throw-away cluster " * 4])
         write_secret("slurmdbd.conf", [
             f"AuthType=auth/{AUTH}",
+            *([f"AuthInfo=socket={self.munge_socket}"] if self.munge_socket else []),
             "DbdHost=localhost",
             "SlurmUser=slurm",
             f"PidFile={WORK}/run/slurmdbd.pid",
@@ -76,6 +78,8 @@ class Configuration:
             "AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:v100",
         ]
         measuring = [f"JobCompParams=port={SUMMARY_PORT}", "PrologFlags=Contain"]
+        munge = [f"AuthInfo=socket={self.munge_socket}",
+                 f"AccountingStoragePass={self.munge_socket}"]
         gres = "gpu:a100:2,gpu:v100:1" + (",shard:6" if self.shards else "")
         nodes = [
             f"NodeName={node} NodeAddr=127.0.0.1 Port={port} Sockets=2 CoresPerSocket=4"
@@ -114,6 +118,7 @@ class Configuration:
             f"JobCompType=jobcomp/{self.jobcomp}",
             *(accounting if self.slurmdbd else []),
             *(measuring if self.spank is not None else []),
+            *(munge if self.munge_socket else []),
             *nodes,
             "PartitionName=main Nodes=ALL Default=YES",
             *self.extra_lines,

@@ -3,14 +3,12 @@
 A sandbox holds one cluster at a time, so each module starts its own: Cluster(spank="...").
 """
 
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-from cluster import LAB, log_file, require_sandbox, slurm_version
+from cluster import install, log_file, slurm_version
 from configuration import NODES, write_lines
 from processes import run
 
@@ -20,10 +18,7 @@ COMPILE = ("gcc", "-O2", "-Wall", "-Wextra", "-Werror")
 
 @pytest.fixture(scope="session", autouse=True)
 def installation() -> None:
-    """Install the variant that was asked for, or the default one if none is installed."""
-    require_sandbox()
-    if os.environ.get("JOBEFF_LAB_VARIANT") or not shutil.which("jobeff"):
-        run(LAB / "build", timeout=900)
+    install()
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,12 @@
 """Fixtures of the PostgreSQL tests: tests/lab/sandbox --with postgres pytest tests/postgres"""
 
-import os
-import shutil
 import sys
 from collections.abc import Iterator
 
 import pytest
 
-from cluster import LAB, require_sandbox
+from cluster import LAB, install
 from postgres import Postgres, password_lines
-from processes import run
 
 sys.path.append(str(LAB.parent / "cli"))
 pytest.register_assert_rewrite("reader")
@@ -17,9 +14,7 @@ pytest.register_assert_rewrite("reader")
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Postgres]:
-    require_sandbox()
-    if os.environ.get("JOBEFF_LAB_VARIANT") or not shutil.which("jobeff"):
-        run(LAB / "build", timeout=900)
+    install()
     passwords = tmp_path_factory.mktemp("home") / "pgpass"
     passwords.write_text("\n".join(password_lines()) + "\n")
     passwords.chmod(0o600)

@@ -3,7 +3,9 @@
 import itertools
 import json
 import re
+import random
 import shlex
+import string
 
 import pytest
 
@@ -126,6 +128,21 @@ def test_sqlite_takes_no_text_that_would_block_a_feed(local, fields, bad, status
     line = log_of([run(job, START, **fields)]).replace(b"BAD", bad)
     written_alike(local, "import", stdin=line, status=status)
     read_alike(local, "list", "--json", "-j", job, status=3 if status else 0)
+
+
+@pytest.mark.parametrize("fields, length, status", [
+    (["partition", "qos"], 9000, 0), (["cluster", "user", "account", "gpu_type"], 1000, 0),
+    (["cluster"], 1001, 1), (["user"], 1001, 1), (["account"], 1001, 1), (["gpu_type"], 1001, 1)])
+def test_no_label_is_too_long_for_the_servers_indexes(local, fields, length, status):
+    job = next(SPARE_IDS)
+    letters = random.Random(job).choices  # the server would compress a repetitive text
+    labels = {field: "".join(letters(string.ascii_letters, k=length)) for field in fields}
+    for _ in range(2):
+        said = written_alike(local, "import", status=status,
+                             stdin=log_of([run(job, START, gpus=1, **labels)]))
+    assert ("limit of 1000 bytes" if status else "1 already stored") in said
+    for field, label in labels.items():
+        assert (label in read_alike(local, "report", "--by", field, "--csv")) == (status == 0)
 
 
 def test_sacct_text_is_imported_and_amended(local):
