@@ -10,7 +10,7 @@ void signing_follow(const char *auth_info)
     for (char **option = options; *option; option++) {
         if (g_ascii_strncasecmp(*option, "socket=", strlen("socket=")) == 0)
             socket_path = g_intern_string(*option + strlen("socket="));
-        else if (**option == '/' && !strchr(auth_info, '=')) /* Slurm takes a bare path too */
+        else if (**option == '/' && !strchr(*option, '=')) /* Slurm takes a bare path too */
             socket_path = g_intern_string(*option);
     }
 }

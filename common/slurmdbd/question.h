@@ -17,7 +17,7 @@ struct question question_about_jobs(char *cluster, const struct job_selector *jo
 /* About the runs that ended in [from, to), without their steps. */
 struct question question_about_ends(char *cluster, int64_t from, int64_t to);
 
-/* Touches nothing but the question, so it can be a thread's function. */
-void *question_ask(void *question);
+/* Takes a question, and touches nothing else, so it can be a thread's function. */
+void *question_ask(void *context);
 
 void question_clear(struct question *question);
