@@ -58,6 +58,14 @@ static bool reorders_text(gunichar character)
 void append_safe_text(GString *out, const char *text)
 {
     while (*text) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        if (plain > 0) {
+            g_string_append_len(out, text, (gssize)plain);
+            text += plain;
+            continue;
+        }
         gunichar character = (unsigned char)*text;
         if (character >= 0x80)
             character = g_utf8_get_char_validated(text, -1);

@@ -52,6 +52,8 @@ struct table *table_create(const struct field *const *columns, size_t count, boo
 static size_t width_of(const char *text)
 {
     size_t width = 0;
+    for (; *text && (unsigned char)*text < 0x80; text++)
+        width++;
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar character = (unsigned char)*text < 0x80 ? 0 : g_utf8_get_char(text);
         width += !character                         ? 1
@@ -76,24 +78,32 @@ static void add_headings(struct table *table)
     }
 }
 
+static void print_row(const struct table *table, const struct cell *cells, size_t start,
+                      GString *line)
+{
+    size_t room = cells[table->count - 1].end - start + 1;
+    for (size_t i = 0; i < table->count; i++)
+        room += table->widths[i] + GAP;
+    char *at = memset(g_string_set_size(line, room)->str, ' ', room), *end = at;
+    for (size_t i = 0; i < table->count; start = cells[i++].end) {
+        size_t padding = table->widths[i] - cells[i].width;
+        enum field_kind kind = table->columns[i]->kind;
+        bool to_the_left = kind == KIND_TEXT || kind == KIND_NOTES;
+        at = mempcpy(at + (to_the_left ? 0 : padding), table->text->str + start,
+                     cells[i].end - start);
+        end = cells[i].end > start ? at : end;
+        at += (to_the_left ? padding : 0) + GAP;
+    }
+    *end++ = '\n';
+    fwrite(line->str, 1, (size_t)(end - line->str), stdout);
+}
+
 static void print_page(struct table *table)
 {
-    size_t blanks = 0, start = 0;
-    for (guint i = 0; i < table->cells->len; i++) {
-        const struct cell *cell = &g_array_index(table->cells, struct cell, i);
-        size_t column = i % table->count, padding = table->widths[column] - cell->width;
-        enum field_kind kind = table->columns[column]->kind;
-        bool to_the_left = kind == KIND_TEXT || kind == KIND_NOTES;
-        for (blanks += to_the_left ? 0 : padding; blanks > 0 && cell->width > 0; blanks--)
-            putchar_unlocked(' ');
-        fwrite_unlocked(table->text->str + start, 1, cell->end - start, stdout);
-        start = cell->end;
-        blanks += (to_the_left ? padding : 0) + GAP;
-        if (column + 1 == table->count) {
-            putchar_unlocked('\n');
-            blanks = 0;
-        }
-    }
+    g_autoptr(GString) line = g_string_new(NULL);
+    const struct cell *cells = (const struct cell *)table->cells->data;
+    for (size_t i = 0; i < table->cells->len; i += table->count)
+        print_row(table, cells + i, i > 0 ? cells[i - 1].end : 0, line);
     g_string_truncate(table->text, 0);
     g_array_set_size(table->cells, 0);
 }
