@@ -173,6 +173,25 @@ static void do_write(char **arguments)
     close(file);
 }
 
+static void do_cached(char **arguments)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const int file = open(arguments[0], O_RDONLY | O_CLOEXEC);
+    const size_t bytes = (size_t)lseek(file, 0, SEEK_END);
+    char *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
+    size_t cached = 0;
+
+    for (size_t offset = 0; offset < bytes; offset += page) {
+        unsigned char state = 0;
+
+        if (mapped == MAP_FAILED || mincore(mapped + offset, page, &state) != 0) {
+            fail(arguments[0]);
+        }
+        cached += (state & 1U) * page;
+    }
+    report("cached", (double)cached / BYTES_PER_MIB);
+}
+
 static void do_await(char **arguments)
 {
     while (access(arguments[0], F_OK) != 0) {
@@ -224,6 +243,7 @@ static const struct verb {
     {"sleep", 1, do_sleep},     /* SECONDS */
     {"between", 1, do_between}, /* SECONDS: wait until no multiple of it is near on the clock */
     {"write", 2, do_write},     /* PATH MIB */
+    {"cached", 1, do_cached},   /* PATH: report how many MiB of it are in memory */
     {"await", 1, do_await},     /* PATH: wait until it exists */
     {"threads", 1, do_threads}, /* COUNT: start idle threads */
     {"tally", 0, do_tally},     /* report its CPU time, with that of children waited for */

@@ -9,7 +9,6 @@ import dataclasses
 import json
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -22,6 +21,7 @@ from truth import MIB, Run
 
 SHARE, SLACK_MIB, SLACK_SECONDS = 0.02, 16, 0.1
 FILES = WORK / "output"
+WRITTEN, WRITTEN_MIB = FILES / "written", 600
 # Under emulation, starting a job takes seconds, which would weigh on a short job's mean.
 PHASE = 3 if SLOWDOWN == 1 else 9
 
@@ -77,7 +77,7 @@ MEMORY_JOBS = {
     # Many times the limit, so that it fills even if the machine reclaims cache meanwhile.
     "cache fills the limit": Job(f"load hold 30 write {FILES}/overflow 600 sleep 1", "--mem=96M"),
 }
-CACHING_JOBS = {"writes a file": Job(f"load write {FILES}/written$SLURM_JOB_ID 600", "--mem=2G")}
+CACHING_JOBS = {"writes a file": Job(f"load write {WRITTEN} {WRITTEN_MIB}", "--mem=2G")}
 SAMPLED_JOBS = {
     "busy for a fifth": Job("exec load sleep 2 busy 3 sleep 10 tally"),
     "nodes busy in turn": Job(
@@ -104,19 +104,16 @@ def run_together(cluster: Cluster, jobs: dict[str, Job]) -> dict[str, Run]:
             for name, job in ids.items()}
 
 
-def evictions() -> list[str]:
-    return re.findall(r"(?:pgsteal_file|drop_pagecache) \d+", Path("/proc/vmstat").read_text())
-
-
 def run_undisturbed(cluster: Cluster, jobs: dict[str, Job]) -> dict[str, Run]:
     """Cache that the machine takes back between two samples looks like a spike, as the manual says.
 
-    So the jobs run again if it took any, whatever their figures were.
+    So the jobs run again if it took some of their file, whatever their figures were.
     """
     for _ in range(12):
-        before = evictions()
         done = run_together(cluster, jobs)
-        if evictions() == before:
+        cached = float(run("load", "cached", WRITTEN).stdout.split()[-1])
+        WRITTEN.unlink()
+        if cached > WRITTEN_MIB - SLACK_MIB / 2:
             break
     return done
 
