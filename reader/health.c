@@ -64,6 +64,11 @@ static void examine_recorder(struct health *health, double sweep_seconds)
                            "check that slurmdbd and the disk answer; a stuck recorder is restarted "
                            "within 5 minutes",
                            "the recorder has been silent for %" PRId64 " s", now - beat->time);
+    else if (beat->migrating)
+        health_add_problem(
+            health, true, "wait; it then catches up",
+            "the recorder is bringing the store to a new format, and is at run %" PRId64,
+            beat->migrating);
     else if (beat->failing)
         health_add_problem(health, true, "mend that; the recorder keeps trying, and will catch up",
                            "%s", beat->error);

@@ -4,6 +4,7 @@
 #include "common/store/heartbeat.h"
 #include "reader/file_import.h"
 #include "reader/human.h"
+#include "reader/progress.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -105,11 +106,21 @@ static bool check_writable(const char *location, bool may_create, GError **error
         g_propagate_error(error, g_steal_pointer(&unread));
         return false;
     }
-    return !would_migrate || !heartbeat_read(location, &(struct heartbeat){0}) ||
-           fail(error,
+    struct heartbeat heartbeat;
+    if (!would_migrate || !heartbeat_read(location, &heartbeat))
+        return true;
+    if (heartbeat.migrating)
+        return fail(error, "the recorder is bringing %s to a new format: try again afterwards",
+                    location);
+    return fail(error,
                 "an older jobeff is still recording to %s: restart slurmctld, or jobeff-recorder, "
                 "first",
                 location);
+}
+
+static void show_migration(int64_t runs, G_GNUC_UNUSED void *unused)
+{
+    progress_show("bringing the store to a new format: %" PRId64 " runs done", runs);
 }
 
 struct store *source_open_to_write(const struct options *options, bool may_create, GError **error)
@@ -123,8 +134,12 @@ struct store *source_open_to_write(const struct options *options, bool may_creat
                 "this needs a directory or a URL as its --store, and %s is a file", location);
         return NULL;
     }
-    return check_writable(location, may_create, error) ? store_open(location, STORE_WRITE, error)
-                                                       : NULL;
+    if (!check_writable(location, may_create, error))
+        return NULL;
+    store_watch_migrations(show_migration, NULL);
+    struct store *store = store_open(location, STORE_WRITE, error);
+    progress_clear();
+    return store;
 }
 
 bool source_close(struct source *source, GError **error)

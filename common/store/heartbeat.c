@@ -36,7 +36,7 @@ bool heartbeat_lock_holds(const char *directory, int file)
 /* clang-format off */
 #define NUMBERS(X) \
     X(pid) X(time) X(waiting_jobs) X(settled_until) X(error_time) X(failing) X(nodes.port) \
-    X(nodes.listening_since) X(nodes.refusal_time) X(mirror.time)
+    X(nodes.listening_since) X(nodes.refusal_time) X(mirror.time) X(migrating)
 #define TEXTS(X) X(error) X(nodes.deafness) X(nodes.refusal) X(nodes.absence) X(mirror.error)
 /* clang-format on */
 

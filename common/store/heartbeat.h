@@ -27,6 +27,7 @@ struct heartbeat {
     int64_t waiting_jobs;
     int64_t settled_until; /* every run that ended before this is recorded; 0 if not known */
     int64_t error_time;    /* of the last error; 0 if there has been none */
+    int64_t migrating;     /* 0, or the run that a migration has reached */
     bool failing;          /* the last error still stands */
     char error[512];
     struct node_report nodes;

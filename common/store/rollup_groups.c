@@ -71,7 +71,7 @@ static bool add(struct store *store, int cube, const struct record *record, cons
 static bool find_or_add(struct store *store, int cube, const struct record *record,
                         const char *name, int32_t *number, GError **error)
 {
-    g_autofree char *digest = strlen(name) > LONGEST_NAME
+    g_autofree char *digest = store->engine->is_remote && strlen(name) > LONGEST_NAME
                                   ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1)
                                   : NULL;
     name = digest ? digest : name;

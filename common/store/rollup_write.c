@@ -4,8 +4,6 @@
 #include "common/store/rollup_groups.h"
 #include "common/store/rollup_rows.h"
 
-#include <string.h>
-
 #define MOST_PENDING 24000 /* 16 MiB, and at most as much again for the summed cubes */
 
 /* To a group in a span of time that lies within one bucket of each level. */
@@ -182,7 +180,7 @@ bool rollup_flush(struct store *store, GError **error)
     return flushed;
 }
 
-static bool count_stored_run(const struct record *record, void *store, GError **error)
+bool rollup_count_in_summed_cubes(struct store *store, const struct record *record, GError **error)
 {
     const struct group_numbers *groups = rollup_groups_of(store, OWNER_CUBE, record, error);
     if (!groups)
@@ -191,17 +189,4 @@ static bool count_stored_run(const struct record *record, void *store, GError **
     totals_of_record(record, &totals);
     count_in_summed_cubes(store, groups, record->end_time, &totals);
     return flush_if_full(store, error);
-}
-
-bool rollup_fill_summed_cubes(struct store *store, GError **error)
-{
-    struct query *all = query_create();
-    all->in_any_order = true;
-    memcpy(all->wanted, totals_fields, sizeof all->wanted);
-    all->wanted[FIELD_end_time] = true;
-    for (int i = 0; i < CUBES[OWNER_CUBE].field_count; i++)
-        all->wanted[CUBES[OWNER_CUBE].fields[i]] = true;
-    bool filled = store_scan(store, all, count_stored_run, store, error);
-    query_destroy(all);
-    return filled;
 }

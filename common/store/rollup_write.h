@@ -12,5 +12,5 @@ bool rollup_flush(struct store *store, GError **error);
 /* Forgets what has been counted; after a rollback, and at the end. */
 void rollup_forget(struct store *store);
 
-/* For a store of format 1. */
-bool rollup_fill_summed_cubes(struct store *store, GError **error);
+/* For a run that format 1 has counted in the other cubes. */
+bool rollup_count_in_summed_cubes(struct store *store, const struct record *record, GError **error);

@@ -1,9 +1,12 @@
 #include "common/store/schema.h"
 
+#include "common/store/rollup_layout.h"
 #include "common/store/rollup_write.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#define RUNS_PER_WATCH 4096
 #define FORMAT_VERSION (1 + (int)G_N_ELEMENTS(MIGRATIONS))
 
 /* A plain job's raw id is its id_base, so only the others need a second index. */
@@ -80,6 +83,44 @@ static void append_first_format(GString *sql)
     g_string_append(sql, OTHER_TABLES);
 }
 
+static _Thread_local struct {
+    migration_watcher_f watch;
+    void *context;
+} watcher;
+
+void store_watch_migrations(migration_watcher_f watch, void *context)
+{
+    watcher.watch = watch;
+    watcher.context = context;
+}
+
+struct recount {
+    struct store *store;
+    int64_t runs;
+};
+
+static bool recount_run(const struct record *record, void *context, GError **error)
+{
+    struct recount *recount = context;
+    if (watcher.watch && recount->runs % RUNS_PER_WATCH == 0)
+        watcher.watch(recount->runs, watcher.context);
+    recount->runs++;
+    return rollup_count_in_summed_cubes(recount->store, record, error);
+}
+
+static bool fill_summed_cubes(struct store *store, GError **error)
+{
+    struct query *all = query_create();
+    all->in_any_order = true;
+    memcpy(all->wanted, totals_fields, sizeof all->wanted);
+    all->wanted[FIELD_end_time] = true;
+    for (int i = 0; i < CUBES[OWNER_CUBE].field_count; i++)
+        all->wanted[CUBES[OWNER_CUBE].fields[i]] = true;
+    bool filled = store_scan(store, all, recount_run, &(struct recount){store, 0}, error);
+    query_destroy(all);
+    return filled;
+}
+
 static bool migrate(struct store *store, GError **error)
 {
     g_autoptr(GString) sql = g_string_new(NULL);
@@ -94,7 +135,7 @@ static bool migrate(struct store *store, GError **error)
     store->format = FORMAT_VERSION;
     return database_execute(store, sql->str, error) &&
            store->engine->set_format(store, FORMAT_VERSION, error) &&
-           (!lacks_summed_cubes || rollup_fill_summed_cubes(store, error));
+           (!lacks_summed_cubes || fill_summed_cubes(store, error));
 }
 
 bool schema_update(struct store *store, GError **error)

@@ -28,6 +28,11 @@ const char *store_name(const struct store *store);
 /* Whether opening it to write would leave its format as it is. */
 bool store_is_up_to_date(const struct store *store);
 
+/* Called again and again while this thread migrates a store, which can take minutes: with the runs
+ * done so far, first 0. */
+typedef void (*migration_watcher_f)(int64_t runs, void *context);
+void store_watch_migrations(migration_watcher_f watch, void *context);
+
 /* An empty store that vanishes when closed, and spills to $TMPDIR if it grows. */
 struct store *store_open_temporary(GError **error);
 

@@ -49,6 +49,17 @@ static void beat(struct loop *loop)
         fputc('\n', stderr);
 }
 
+/* The watchdogs are for a recorder that gets nowhere. */
+static void watch_migration(int64_t runs, void *context)
+{
+    struct loop *loop = context;
+    alarm(SLURM_CALL_LIMIT_SECONDS);
+    loop->heartbeat.migrating = runs + 1;
+    beat(loop);
+    if (runs == 0)
+        say_info("bringing the store to a new format; recording goes on afterwards");
+}
+
 /* The database does not wait for a log that cannot be written: the lines stay queued. */
 static void feed_log(struct loop *loop)
 {
@@ -103,7 +114,9 @@ static void work(struct loop *loop)
     g_autoptr(GError) error = NULL;
     /* A database that replaces a damaged one carries on where that one was. */
     loop->tenancy.since = positive_or(loop->heartbeat.settled_until, loop->tenancy.since);
-    if (tenancy_open(&loop->tenancy, &error)) {
+    bool opened = tenancy_open(&loop->tenancy, &error);
+    loop->heartbeat.migrating = 0;
+    if (opened) {
         if (loop->postgres && !loop->mirror)
             loop->mirror =
                 mirror_start(loop->tenancy.directory, loop->postgres, slurm_conf.cluster_name);
@@ -162,6 +175,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
     heartbeat_read(options->directory, &loop.heartbeat); /* for its last error */
     loop.heartbeat.pid = getpid();
     loop.heartbeat.mirror = (struct mirror_report){0};
+    store_watch_migrations(watch_migration, &loop);
 
     while (!loop.under_plugin || inbox_read(loop.waiting, loop.sweep)) {
         alarm(SLURM_CALL_LIMIT_SECONDS);
@@ -171,6 +185,7 @@ void loop_run(struct slurmdbd *slurmdbd, const struct settings *settings,
         alarm(0);
         sleep_until_needed(&loop);
     }
+    store_watch_migrations(NULL, NULL);
     tenancy_close(&loop.tenancy, NULL);
     g_clear_error(&loop.tenancy.unusable);
     for (int i = 0; i < TROUBLE_COUNT; i++)

@@ -1,5 +1,6 @@
 """The spec, as far as Debian's rpm can show: no dependency is resolved."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def test_the_packages_record_a_job_and_leave_the_store(rpms: Rpms) -> None:
     run(*install)
     files = {name: run("rpm", "-ql", name).stdout.splitlines() for name in CONTENTS}
     assert {name: short_names(paths) for name, paths in files.items()} == CONTENTS
+    assert any(re.search(r"/doc/jobeff[^/]*/docs/nodes\.md$", path) for path in files["jobeff"])
 
     (plugin,) = (Path(path) for path in files["jobeff-node"] if path.endswith(".so"))
     (debians,) = Path("/usr/lib").glob("*/slurm-wlm")

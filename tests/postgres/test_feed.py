@@ -81,7 +81,8 @@ def assert_mirrored(cluster: str = "lab") -> None:
 
 def copy_database(source: Path, target: Path) -> None:
     """As sqlite3's .backup and .restore do, which is safe while it is in use."""
-    with closing(sqlite3.connect(source, 60)) as old, closing(sqlite3.connect(target, 60)) as new:
+    with closing(sqlite3.connect(source, timeout=60)) as old, \
+            closing(sqlite3.connect(target, timeout=60)) as new:
         old.backup(new)
 
 
