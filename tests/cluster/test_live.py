@@ -28,9 +28,7 @@ def jobs(cluster: Cluster) -> Jobs:
         "echo $SLURM_JOB_ID; srun --het-group=0,1 burn 0.1 30 1", user=USER).stdout.split()[0]
     requeued = ids["requeued"]
     wait_for("the first run to burn", lambda: "burnt" in cluster.output(requeued))
-    run("scontrol", "requeue", requeued)
-    cluster.wait_for_state(requeued, "PENDING")
-    run("scontrol", "update", f"JobId={requeued}", "StartTime=now")
+    cluster.requeue_at_once(requeued)
     for kind, count in (("plain", 1), ("array", 3), ("heterogeneous", 2), ("requeued", 2)):
         cluster.wait_for_records(ids[kind], count)
     return ids

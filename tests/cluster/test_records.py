@@ -205,9 +205,7 @@ def test_requeued_job_has_a_record_for_each_run(cluster: Cluster) -> None:
     job = submit_and_let_burn(
         cluster, 'if [ "$SLURM_RESTART_COUNT" ]; then burn 0.3 150 2;'
         " else burn 1 50 2 >/dev/null; burn 0 0 600; fi", "--requeue", "--mem=300M")
-    run("scontrol", "requeue", job)
-    wait_for("the second run to be pending", lambda: cluster.state(job) == "PENDING")
-    run("scontrol", "update", f"JobId={job}", "StartTime=now")
+    cluster.requeue_at_once(job)
     first, second = records_of(cluster, job, 2)
     assert_fields(first, id=job, state="REQUEUED")
     assert_cpu(first, 1)

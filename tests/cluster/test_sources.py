@@ -55,9 +55,7 @@ def recorded(cluster: Cluster) -> list[Record]:
     wait_for("the first run to burn", lambda: "burnt" in cluster.output(requeued))
     run("salloc", "--mem=200M", ":", "--cpus-per-task=4", "--mem=400M",
         "srun", "--het-group=0,1", "burn", "0.1", "30", "1", user=USER)
-    run("scontrol", "requeue", requeued)
-    cluster.wait_for_state(requeued, "PENDING")
-    run("scontrol", "update", f"JobId={requeued}", "StartTime=now")
+    cluster.requeue_at_once(requeued)
     cluster.wait_until_idle()
     wait_for("every run's record", lambda: len(cluster.store.logged()) >= RUNS)
     records = in_order(cluster.store.listed())

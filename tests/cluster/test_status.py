@@ -45,9 +45,10 @@ def test_a_member_of_the_stores_group_can_read(cluster: Cluster) -> None:
 
 def test_an_outage_shows_and_is_remembered(cluster: Cluster) -> None:
     cluster.slurmdbd.stop()
-    cluster.submit("true")
+    job = cluster.submit("true")
     wait_for("status to show the outage", lambda: "slurmdbd" in causes(status()))
     cluster.slurmdbd.start()
+    cluster.wait_for_records(job, timeout=120)
     wait_for("status to recover", lambda: status()["healthy"])
     assert "slurmdbd" in status()["last_error"]
 

@@ -37,7 +37,7 @@ def test_disk_full(trial: Trial, tmp_path: Path) -> None:
     # Its successor has to open the store on a full disk.
     kill(trial.recorder())
     trial.stream.advance()
-    assert run("jobeff", "status", check=False).returncode == 1
+    wait_for("status to fail", lambda: run("jobeff", "status", check=False).returncode == 1)
     ballast.unlink()
     trial.conclude()
 

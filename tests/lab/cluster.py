@@ -160,6 +160,14 @@ class Cluster:
         for daemon in daemons:
             daemon.start()
 
+    def requeue_at_once(self, job: str) -> None:
+        """The old run's slurmstepd removes the job's files and cgroups, so it must end first."""
+        run("scontrol", "requeue", job)
+        self.wait_for_state(job, "PENDING")
+        wait_for(f"the steps of job {job} to end",
+                 lambda: not succeeds("pgrep", "--full", rf"^slurmstepd: \[{job}\."))
+        run("scontrol", "update", f"JobId={job}", "StartTime=now")
+
     def _kill_daemons(self) -> None:
         for daemon in (*self.slurmd.values(), self.slurmctld, self.slurmdbd, self.mariadb,
                        self.munged):

@@ -425,32 +425,6 @@ def slurm_conf_with(cluster: Cluster, setting: str, value: str | None) -> Iterat
         restart()
 
 
-@contextmanager
-def slurm_on_another_munged(cluster: Cluster) -> Iterator[None]:
-    """So that the usual one can fail while Slurm carries on."""
-    path = "/run/munge/other.socket"
-    other = Daemon("other munged", "munge",
-                   ["munged", "--force", f"--socket={path}", f"--pid-file={pid_file('other')}",
-                    f"--log-file={log_file('other')}"], pid_file("other"), log_file("other"),
-                   lambda: succeeds("munge", "--no-input", f"--socket={path}"))
-    usual = cluster.configuration
-    lines = [f"AuthInfo=socket={path}", f"AccountingStoragePass=socket={path}"]
-    moved = replace(usual, extra_lines=lines if AUTH == "munge" else [])
-    other.start()
-    try:
-        moved.write()
-        with (ETC / "slurmdbd.conf").open("a") as settings:
-            print(*moved.extra_lines[:1], file=settings)
-        for daemon in (cluster.slurmdbd, cluster.slurmctld, *cluster.slurmd.values()):
-            daemon.restart()
-        yield
-    finally:
-        usual.write()
-        for daemon in (cluster.slurmdbd, cluster.slurmctld, *cluster.slurmd.values()):
-            daemon.restart()
-        other.stop()
-
-
 def test_a_taken_port_costs_only_the_nodes_figures_and_only_for_now(cluster: Cluster) -> None:
     cluster.slurmctld.stop()
     wait_for("the port to be free", lambda: not is_listening(SUMMARY_PORT))
@@ -487,19 +461,19 @@ class TestSlowFaults:
 
     @pytest.mark.parametrize("signal", [SIGSTOP, SIGKILL])
     def test_munged_fails(self, cluster: Cluster, summary: Path, signal: int) -> None:
-        with slurm_on_another_munged(cluster):
-            wait_for_listener()
-            line = post.seal(summary.read_bytes())
-            cluster.munged.signal(signal)
-            try:
-                job = run_job(cluster)
-                assert fell_back(cluster.wait_for_records(job)[0])
-                assert len(post.spooled(job)) == 1
-                assert post.send(line) == b""
-                assert "munged" in wait_for_problem("MUNGE: ")
-            finally:
-                if signal == SIGSTOP:
-                    cluster.munged.signal(SIGCONT)
-                else:
-                    cluster.munged.restart()
-            measured(cluster, job)
+        assert AUTH == "slurm", "Slurm itself must not need munged: set JOBEFF_LAB_AUTH"
+        wait_for_listener()
+        line = post.seal(summary.read_bytes())
+        cluster.munged.signal(signal)
+        try:
+            job = run_job(cluster)
+            assert fell_back(cluster.wait_for_records(job)[0])
+            assert len(post.spooled(job)) == 1
+            assert post.send(line) == b""
+            assert "munged" in wait_for_problem("MUNGE: ")
+        finally:
+            if signal == SIGSTOP:
+                cluster.munged.signal(SIGCONT)
+            else:
+                cluster.munged.restart()
+        measured(cluster, job)
