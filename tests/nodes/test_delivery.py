@@ -8,17 +8,17 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from signal import SIGCONT, SIGKILL, SIGSTOP
 
 import pytest
 
 import post
-from cluster import Cluster, belongs_to, is_listening, log_file, pid_file
+from cluster import Cluster, belongs_to, is_listening
 from configuration import AUTH, ETC, NODES, SPOOL, SUMMARY_PORT, WORK, write_lines
 from polling import SLOWDOWN, wait_for
-from processes import Daemon, run, succeeds, wait_for_exit
+from processes import run, wait_for_exit
 from store import Record
 
 LONG = os.environ.get("JOBEFF_LONG") == "1"
