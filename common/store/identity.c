@@ -15,8 +15,16 @@ static const enum field_id IDENTIFYING[] = {FIELD_cluster,         FIELD_job_id,
     "coalesce(start_time = ?6, elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, TRUE)"
 
 static const char BY_SUBMIT[] = FIND BY_ID "submit_time = ?5";
-static const char STORED_WITHOUT_SUBMIT[] = FIND BY_ID "submit_time IS NULL AND " STAND_INS;
-static const char BY_STAND_INS[] = FIND BY_ID STAND_INS;
+static const char STORED_WITH_SUBMIT[] = FIND BY_ID "submit_time IS NOT NULL AND " STAND_INS;
+
+/* Under scrontab one id has thousands of runs, so where a start is known an index finds it. */
+#define NO_SUBMIT FIND BY_ID "submit_time IS NULL AND "
+static const char STORED_WITHOUT_SUBMIT[] = NO_SUBMIT STAND_INS;
+static const char STORED_WITH_ONLY_START[] = NO_SUBMIT "start_time = ?6";
+static const char STORED_WITH_NEITHER[] = NO_SUBMIT "start_time IS NULL AND " STAND_INS;
+static const char STORED_WITH_BOTH[] =
+    FIND BY_ID "submit_time <= ?6 AND start_time = ?6 ORDER BY submit_time DESC LIMIT 1";
+
 static const char BY_RAW_ID[] =
     FIND "job_id = ?4 AND id_part >= 0 AND coalesce(submit_time = ?5, " STAND_INS ")";
 
@@ -32,17 +40,13 @@ static const char HIGHEST_RAW[] = "SELECT max(job_id) FROM jobs WHERE id_part >=
  * is in use in any of its forms. PostgreSQL could answer EXISTS by reading the whole table. */
 #define IN_USE(condition) \
     "(SELECT 1 FROM jobs WHERE " condition " AND cluster IN (column5, '') LIMIT 1) IS NOT NULL"
-static const char FIRST_IN_USE[] = "SELECT min(column1) FROM (VALUES " FOUR_TIMES(FOUR_TIMES(
-    "(?,?,?,?,?)")) ") AS asked WHERE " IN_USE("id_base = column2 AND id_part = "
-                                               "column3") " OR " IN_USE("id_base = "
-                                                                        "column4 "
-                                                                        "AND "
-                                                                        "id_part = "
-                                                                        "-1") " OR"
-                                                                              " " IN_USE(
-                                                                                  "job_id = "
-                                                                                  "column4 AND "
-                                                                                  "id_part >= 0");
+/* clang-format off */
+static const char FIRST_IN_USE[] =
+    "SELECT min(column1) FROM (VALUES " FOUR_TIMES(FOUR_TIMES("(?,?,?,?,?)")) ") AS asked"
+    " WHERE " IN_USE("id_base = column2 AND id_part = column3")
+    " OR " IN_USE("id_base = column4 AND id_part = -1")
+    " OR " IN_USE("job_id = column4 AND id_part >= 0");
+/* clang-format on */
 G_STATIC_ASSERT(SCREENED == 4 * 4 && NO_PART == -1);
 
 static const char RUNS_OF_ID[] =
@@ -190,6 +194,15 @@ static bool look_for_twin(struct store *store, const struct record *record, enum
     return true;
 }
 
+static bool look_without_submit(struct store *store, struct job_id id, const struct record *record,
+                                struct stored_run *found, GError **error)
+{
+    if (!known(record->start_time))
+        return look(store, STORED_WITHOUT_SUBMIT, id, record, found, error);
+    return look(store, STORED_WITH_ONLY_START, id, record, found, error) &&
+           look(store, STORED_WITH_NEITHER, id, record, found, error);
+}
+
 static bool look_under(struct store *store, struct job_id id, const struct record *record,
                        bool *in_use, struct stored_run *found, GError **error)
 {
@@ -199,10 +212,12 @@ static bool look_under(struct store *store, struct job_id id, const struct recor
         return false;
     if (!(*in_use = known(any)))
         return true;
-    if (!known(record->submit_time))
-        return look(store, BY_STAND_INS, id, record, found, error);
-    return look(store, BY_SUBMIT, id, record, found, error) &&
-           look(store, STORED_WITHOUT_SUBMIT, id, record, found, error);
+    if (known(record->submit_time))
+        return look(store, BY_SUBMIT, id, record, found, error) &&
+               look_without_submit(store, id, record, found, error);
+    return look_without_submit(store, id, record, found, error) &&
+           look(store, STORED_WITH_BOTH, id, record, found, error) &&
+           look(store, STORED_WITH_SUBMIT, id, record, found, error);
 }
 
 /* A task or part goes by its raw id in slurmdbd's placeholder row, and in a file with no JobID. */

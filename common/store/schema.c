@@ -35,7 +35,9 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE node_summaries (job_id INTEGER NOT NULL, start REAL NOT NULL, node TEXT NOT NULL,"
     "    received INTEGER NOT NULL, summary TEXT NOT NULL, UNIQUE (job_id, start, node));"
     "CREATE TABLE feeds (store_id INTEGER PRIMARY KEY, through INTEGER NOT NULL,"
-    "    cluster TEXT NOT NULL, host TEXT NOT NULL, heard_at INTEGER NOT NULL);",
+    "    cluster TEXT NOT NULL, host TEXT NOT NULL, heard_at INTEGER NOT NULL);"
+    "CREATE INDEX jobs_without_submit ON jobs (id_base, id_part, submit_time, start_time)"
+    "    WHERE submit_time IS NULL;",
 };
 
 bool schema_check_format(struct store *store, GError **error)

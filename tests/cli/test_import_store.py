@@ -46,6 +46,19 @@ def test_importing_again_adds_nothing(store, without):
 
 
 @pytest.mark.parametrize("order", [list, reversed])
+def test_each_run_of_a_recurring_job_is_matched_by_its_start(store, order):
+    starts = range(1700000000, 1700000000 + 300 * 60, 60)
+    bare = "JobID|State|Elapsed|Start|NCPUS\n" + "".join(
+        f"7|COMPLETED|00:00:05|{start}|2\n" for start in starts)
+    with_submit = "JobID|State|Elapsed|Start|Submit\n" + "".join(
+        f"7|COMPLETED|00:00:05|{start}|{start - 50}\n" for start in starts)
+    for content in order([bare, with_submit]):
+        put(store, content.encode())
+    assert stored(store, "submit_time", "start_time", "cpus") == [
+        (start - 50, start, 2) for start in starts]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
 def test_the_richer_file_wins_and_the_poorer_fills_gaps(store, order):
     step = b"7.batch|alpha|COMPLETED|||01:00:00|2|01:00:00|mem=1G\n"
     with_steps = sacct(TRESUsageInTot="") + step
