@@ -131,12 +131,20 @@ static bool step_is_near_limit(const struct job_cgroup *cgroup, int job)
            NEAR_LIMIT * file_number(job, step_file(cgroup, cgroup->step, names->limit, path));
 }
 
-static double swap_of(const struct job_cgroup *cgroup, int job, const char *statistics)
+static void add_swap(const struct job_cgroup *cgroup, int job, const char *statistics,
+                     struct memory_reading *reading)
 {
-    if (!cgroup->v2)
-        return keyed_number(statistics, "total_swap ");
-    double peak = file_number(job, "memory.swap.peak"); /* from Linux 6.5 */
-    return isnan(peak) ? file_number(job, "memory.swap.current") : peak;
+    double only_in_swap;
+    if (cgroup->v2) {
+        double used = file_number(job, "memory.swap.current");
+        /* A page that was read back may keep its place in swap, which only v2 counts. */
+        only_in_swap = used - fmax(0, keyed_number(statistics, "swapcached "));
+        reading->swap = fmax(used, file_number(job, "memory.swap.peak")); /* from Linux 6.5 */
+    } else {
+        reading->swap = only_in_swap = keyed_number(statistics, "total_swap ");
+    }
+    reading->swapped_out = fmax(0, only_in_swap);
+    reading->needed += reading->swapped_out;
 }
 
 /* Cached files with shared memory, and the kernel's own; v2 gives the latter from Linux 5.18. */
@@ -151,7 +159,7 @@ static double cache_and_kernel(const struct job_cgroup *cgroup, int job, const c
 struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_step_limit)
 {
     const struct names *names = &NAMES[cgroup->v2];
-    struct memory_reading reading = {NAN, NAN, NAN, NAN, NAN, false};
+    struct memory_reading reading = {NAN, NAN, NAN, NAN, NAN, NAN, false};
     char statistics[4096];
     int job = cgroup_open(cgroup, "memory");
     if (job < 0)
@@ -166,7 +174,7 @@ struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_s
         reading.reclaimable = fmax(0, fmin(file_number(job, names->usage) - reading.needed,
                                            cache_and_kernel(cgroup, job, statistics) - shared));
         reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
-        reading.swap = swap_of(cgroup, job, statistics);
+        add_swap(cgroup, job, statistics, &reading);
         reading.near_limit = mark >= NEAR_LIMIT * file_number(job, names->limit) ||
                              (with_step_limit && step_is_near_limit(cgroup, job));
     }

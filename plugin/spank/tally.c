@@ -73,8 +73,9 @@ void tally_memory_peaks(struct tally *tally, struct memory_reading memory)
                  memory.mark - fmax(memory.reclaimable, tally->last_memory.reclaimable));
     use->swap_peak_bytes = fmax(use->swap_peak_bytes, memory.swap);
     tally->summary->memory_peak_uncertain |= memory.near_limit || isnan(memory.mark);
-    /* Once the cache that set the mark has gone, a spike can stay below it unseen. */
-    tally->could_have_needed = fmax(tally->could_have_needed, memory.mark - memory.reclaimable);
+    /* Once what set the mark has been dropped or swapped out, a spike can stay below it unseen. */
+    tally->could_have_needed =
+        fmax(tally->could_have_needed, memory.mark - memory.reclaimable + memory.swapped_out);
     use->mapped_file_bytes = fmax(use->mapped_file_bytes, memory.mapped);
     tally->highest_mark = fmax(tally->highest_mark, memory.mark);
     tally->last_memory = memory;

@@ -81,10 +81,10 @@ class Cluster:
     def __init__(self, *, slurmdbd: bool = True, gatherer: str = "cgroup",
                  jobcomp: str = "jobeff", extra_lines: Sequence[str] = (),
                  spank: str | None = None, shards: bool = False, name: str = "lab",
-                 munge_socket: Path | None = None) -> None:
+                 munge_socket: Path | None = None, swap_percent: int = 0) -> None:
         require_sandbox()
         self.configuration = Configuration(slurmdbd, gatherer, jobcomp, extra_lines, spank, shards,
-                                           name, munge_socket)
+                                           name, munge_socket, swap_percent)
         where = [f"--socket={munge_socket}"] if munge_socket else []
         self.store = Store()
         self.munged = Daemon(

@@ -46,6 +46,7 @@ class Configuration:
     shards: bool = False
     name: str = "lab"
     munge_socket: Path | None = None
+    swap_percent: int = 0
 
     def write(self) -> None:
         write_lines("slurm.conf", self._slurm_conf())
@@ -124,10 +125,10 @@ class Configuration:
             *self.extra_lines,
         ]
 
-    @staticmethod
-    def _cgroup_conf() -> list[str]:
+    def _cgroup_conf(self) -> list[str]:
         # Without the swap limit, a job on a machine with swap never runs out of memory.
-        limits = ["ConstrainRAMSpace=yes", "ConstrainSwapSpace=yes"]
+        limits = ["ConstrainRAMSpace=yes", "ConstrainSwapSpace=yes",
+                  f"AllowedSwapSpace={self.swap_percent}"]
         if Path("/sys/fs/cgroup/cgroup.controllers").exists():
             return ["CgroupPlugin=cgroup/v2", "IgnoreSystemd=yes", *limits]
         return ["CgroupPlugin=cgroup/v1", *limits]

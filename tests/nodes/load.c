@@ -7,6 +7,7 @@
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,6 +115,47 @@ static void do_huge(char **arguments)
     resize((size_t)amount(arguments[0]) * BYTES_PER_MIB, MADV_HUGEPAGE);
 }
 
+static size_t pages_in_memory(char *start, size_t bytes, bool touching)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t count = 0;
+
+    for (size_t offset = 0; offset < bytes; offset += page) {
+        unsigned char state = 0;
+
+        if (mincore(start + offset, page, &state) != 0) {
+            fail("load: mincore");
+        }
+        if (touching && state & 1U) {
+            (void)((volatile char *)start)[offset];
+        }
+        count += state & 1U;
+    }
+    return count;
+}
+
+/* The first time only writes a page out. Mapped again, it is clean, and the next time frees it. */
+static void do_swap(char **arguments)
+{
+    (void)arguments;
+    while (pages_in_memory(held, held_bytes, true) > 0) {
+        if (madvise(held, held_bytes, MADV_PAGEOUT) != 0) {
+            fail("load: madvise");
+        }
+        rest(POLL_SECONDS);
+    }
+}
+
+static void do_read(char **arguments)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+    (void)arguments;
+    for (size_t offset = 0; offset < held_bytes; offset += page) {
+        (void)((volatile char *)held)[offset];
+    }
+}
+
 static void do_spin(char **arguments)
 {
     const double until = own_cpu() + amount(arguments[0]);
@@ -179,17 +221,11 @@ static void do_cached(char **arguments)
     const int file = open(arguments[0], O_RDONLY | O_CLOEXEC);
     const size_t bytes = (size_t)lseek(file, 0, SEEK_END);
     char *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
-    size_t cached = 0;
 
-    for (size_t offset = 0; offset < bytes; offset += page) {
-        unsigned char state = 0;
-
-        if (mapped == MAP_FAILED || mincore(mapped + offset, page, &state) != 0) {
-            fail(arguments[0]);
-        }
-        cached += (state & 1U) * page;
+    if (mapped == MAP_FAILED) {
+        fail(arguments[0]);
     }
-    report("cached", (double)cached / BYTES_PER_MIB);
+    report("cached", (double)(pages_in_memory(mapped, bytes, false) * page) / BYTES_PER_MIB);
 }
 
 static void do_await(char **arguments)
@@ -238,6 +274,8 @@ static const struct verb {
 } VERBS[] = {
     {"hold", 1, do_hold},       /* MIB: hold this much from now on */
     {"huge", 1, do_huge},       /* MIB: the same, in huge pages */
+    {"swap", 0, do_swap},       /* send what it holds to swap, as a node short of memory would */
+    {"read", 0, do_read},       /* read all that it holds */
     {"spin", 1, do_spin},       /* SECONDS of CPU time */
     {"busy", 1, do_busy},       /* SECONDS on the clock, tracing the CPU time that it gets */
     {"sleep", 1, do_sleep},     /* SECONDS */

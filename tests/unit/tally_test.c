@@ -12,7 +12,8 @@ static struct summary summary;
 
 static struct memory_reading memory(double needed_mib, double cache_mib, double mark_mib)
 {
-    return (struct memory_reading){needed_mib * MIB, cache_mib * MIB, 0, mark_mib * MIB, 0, false};
+    return (struct memory_reading){
+        .needed = needed_mib * MIB, .reclaimable = cache_mib * MIB, .mark = mark_mib * MIB};
 }
 
 static struct tally begin(void)
@@ -72,6 +73,19 @@ TEST(a_mark_that_vanished_cache_set_makes_the_peak_uncertain)
     tally_memory(&tally, START + 20, memory(10, 0, 910));
     tally_finish(&tally, START + 30, 0);
     CHECK_NEAR(summary.use.memory_peak_bytes, 10 * MIB);
+    CU_ASSERT(summary.memory_peak_uncertain);
+}
+
+TEST(swapping_out_leaves_room_below_the_mark_for_an_unseen_spike)
+{
+    struct tally tally = begin();
+    struct memory_reading reading = memory(1000, 0, 1000);
+    tally_memory(&tally, START + 10, reading);
+    reading.swap = reading.swapped_out = 900 * MIB;
+    tally_memory(&tally, START + 20, reading);
+    tally_finish(&tally, START + 30, 0);
+    CHECK_NEAR(summary.use.memory_peak_bytes, 1000 * MIB);
+    CHECK_NEAR(summary.use.swap_peak_bytes, 900 * MIB);
     CU_ASSERT(summary.memory_peak_uncertain);
 }
 
