@@ -94,7 +94,7 @@
     X(MEMORY_ESTIMATED, memory_estimated, "The memory peak is an estimate, summed over concurrent steps or multiplied from one task.") \
     X(MEMORY_MAY_INCLUDE_CACHE, memory_may_include_cache, "This Slurm counts cached files as memory, so the job may need less.") \
     X(GPU_UNMEASURED, gpu_unmeasured, "It held GPUs, but their utilisation is not available.") \
-    X(MEMORY_PEAK_UNCERTAIN, memory_peak_uncertain, "A short memory peak may have been missed: the kernel's high-water mark was at the limit, set by cached files, or missing.") \
+    X(MEMORY_PEAK_UNCERTAIN, memory_peak_uncertain, "A short memory peak may have been missed: the kernel's high-water mark was at the limit, set by pages since dropped or swapped out, or missing.") \
     X(NODES_MISSING, nodes_missing, "Not every node sent what it measured, so the figures are from accounting.") \
     X(CONCURRENT_STEPS, concurrent_steps, "Steps ran in the same second, so it may have had more tasks than any one of them.")
 
