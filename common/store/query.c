@@ -150,7 +150,9 @@ static struct statement *prepare(struct store *store, const struct query *query,
     if (!query->in_any_order)
         g_string_append_printf(sql, " ORDER BY %s%sid_base, id_part, submit_time NULLS FIRST, run",
                                query->order->str, query->narrow ? "+" : "");
-    g_string_append_printf(sql, " LIMIT %" PRId64, query->limit);
+    /* With any limit, SQLite sorts through a B-tree, which is far slower than its merge sort. */
+    if (query->limit < INT64_MAX)
+        g_string_append_printf(sql, " LIMIT %" PRId64, query->limit);
     return database_prepare_query(store, sql->str, query, error);
 }
 

@@ -19,6 +19,7 @@ YEAR = 365 * 86400
 FIRST_ID = 77  # which seeds the jobs, as in no other benchmark
 FILE, DIRECTORY = Path("/var/tmp/to-import"), Path("/var/tmp/surveyed")
 READING = ["show 500", "list", "list -P", "list --csv", "list --json", "list -u user7",
+           "list -P --sort cpu_efficiency",
            "report --by user", "report --by account,month --csv", "report --by user --worst --json",
            "report --html", "report --prometheus", "advise", "advise -u user7 --json",
            "status --prometheus"]
