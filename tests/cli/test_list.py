@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from processes import run
 from reader import jobeff, objects
 
 HEADER = "JobID|JobIDRaw|User|UID|Account|Partition|QOS|Cluster|State|End|Elapsed|TotalCPU|" \
@@ -136,3 +137,17 @@ def test_a_closed_pipe_ends_it_quietly(tmp_path):
     result = subprocess.run(f"jobeff list --store {tmp_path} | head -n 2", shell=True,
                             capture_output=True, text=True)
     assert (len(result.stdout.splitlines()), result.stderr) == (2, "")
+
+
+def test_a_sort_without_room_does_not_blame_the_store(tmp_path):
+    store, small = tmp_path / "store", tmp_path / "small"
+    rows = "".join(f"{job}|COMPLETED|{job:0200}\n" for job in range(1, 20000))
+    jobeff("import", "--store", store, stdin=f"JobID|State|JobName\n{rows}".encode())
+    small.mkdir()
+    run("mount", "-t", "tmpfs", "-o", "size=64K", "small", small)
+    try:
+        result = jobeff("list", "--store", store, "--sort", "name", "--json", status=1,
+                        env={"TMPDIR": str(small)})
+    finally:
+        run("umount", small)
+    assert "no room to sort the runs: set TMPDIR" in result.stderr
