@@ -36,7 +36,7 @@ static const char *const MIGRATIONS[] = {
     "    received INTEGER NOT NULL, summary TEXT NOT NULL, UNIQUE (job_id, start, node));"
     "CREATE TABLE feeds (store_id INTEGER PRIMARY KEY, through INTEGER NOT NULL,"
     "    cluster TEXT NOT NULL, host TEXT NOT NULL, heard_at INTEGER NOT NULL);"
-    "CREATE INDEX jobs_without_submit ON jobs (id_base, id_part, submit_time, start_time)"
+    "CREATE INDEX jobs_without_submit ON jobs (id_base, id_part, start_time, submit_time)"
     "    WHERE submit_time IS NULL;",
 };
 
@@ -135,9 +135,10 @@ static bool migrate(struct store *store, GError **error)
                                1 << bit, record_notes[bit].code);
     bool lacks_summed_cubes = store->format == 1;
     store->format = FORMAT_VERSION;
-    return database_execute(store, sql->str, error) &&
-           store->engine->set_format(store, FORMAT_VERSION, error) &&
-           (!lacks_summed_cubes || fill_summed_cubes(store, error));
+    /* Nobody watches an index being built, so the recount first brings the runs into the cache. */
+    return (!lacks_summed_cubes || fill_summed_cubes(store, error)) &&
+           database_execute(store, sql->str, error) &&
+           store->engine->set_format(store, FORMAT_VERSION, error);
 }
 
 bool schema_update(struct store *store, GError **error)
