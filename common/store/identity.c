@@ -6,13 +6,16 @@
 
 /* Parameters: 1 id_base, 2 id_part, then IDENTIFYING in order. A run stored with no cluster may
  * be any cluster's. Cancelled ranges of one array differ only in their raw id. */
-static const enum field_id IDENTIFYING[] = {FIELD_cluster,         FIELD_job_id,
-                                            FIELD_submit_time,     FIELD_start_time,
-                                            FIELD_elapsed_seconds, FIELD_state};
+static const enum field_id IDENTIFYING[] = {
+    FIELD_cluster,         FIELD_job_id, FIELD_submit_time, FIELD_start_time,
+    FIELD_elapsed_seconds, FIELD_state,  FIELD_end_time};
 #define FIND "SELECT run, origin, logged FROM jobs WHERE cluster IN (?3, '') AND "
 #define BY_ID "id_base = ?1 AND id_part = ?2 AND coalesce(job_id = ?4, TRUE) AND "
-#define STAND_INS \
-    "coalesce(start_time = ?6, elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, TRUE)"
+/* An end that was worked out from a start can be a little off, and runs of one id do not overlap.
+ */
+#define SAME_END "coalesce(abs(end_time - ?9) <= ?7 / 2, end_time = ?9, TRUE)"
+#define SAME_COURSE "coalesce(elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, TRUE)"
+#define STAND_INS "coalesce(start_time = ?6, " SAME_END " AND " SAME_COURSE ")"
 
 static const char BY_SUBMIT[] = FIND BY_ID "submit_time = ?5";
 static const char STORED_WITH_SUBMIT[] = FIND BY_ID "submit_time IS NOT NULL AND " STAND_INS;
@@ -50,8 +53,8 @@ static const char FIRST_IN_USE[] =
 G_STATIC_ASSERT(SCREENED == 4 * 4 && NO_PART == -1);
 
 static const char RUNS_OF_ID[] =
-    "SELECT run, origin, logged, submit_time, start_time, elapsed_seconds, cpu_seconds, state"
-    " FROM jobs WHERE id_base = ?1 AND id_part = ?2 AND cluster IN (?3, '') LIMIT 2";
+    "SELECT run, origin, logged, submit_time, start_time, end_time, elapsed_seconds, cpu_seconds,"
+    " state FROM jobs WHERE id_base = ?1 AND id_part = ?2 AND cluster IN (?3, '') LIMIT 2";
 
 struct job_id identity_of(const struct record *record)
 {
@@ -145,8 +148,9 @@ static bool look(struct store *store, const char *sql, struct job_id id,
 static bool are_twins(const struct record *a, const struct record *b, int64_t times[2])
 {
     bool by_submit = known(a->submit_time) && known(b->submit_time);
-    times[0] = by_submit ? a->submit_time : a->start_time;
-    times[1] = by_submit ? b->submit_time : b->start_time;
+    bool by_start = known(a->start_time) && known(b->start_time);
+    times[0] = by_submit ? a->submit_time : by_start ? a->start_time : a->end_time;
+    times[1] = by_submit ? b->submit_time : by_start ? b->start_time : b->end_time;
     return known(times[0]) && known(times[1]) && llabs(times[0] - times[1]) < DAY &&
            (times[0] - times[1]) % QUARTER_HOUR == 0 && known(a->elapsed_seconds) &&
            a->elapsed_seconds == b->elapsed_seconds &&
@@ -167,7 +171,8 @@ static bool look_for_twin(struct store *store, const struct record *record, enum
                           struct stored_run *found, GError **error)
 {
     static const enum field_id compared[] = {FIELD_submit_time, FIELD_start_time,
-                                             FIELD_elapsed_seconds, FIELD_cpu_seconds, FIELD_state};
+                                             FIELD_end_time,    FIELD_elapsed_seconds,
+                                             FIELD_cpu_seconds, FIELD_state};
     struct statement *statement = bound(store, RUNS_OF_ID, identity_of(record), record, error);
     struct stored_run only = {0};
     int64_t times[2] = {0};

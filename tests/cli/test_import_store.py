@@ -108,6 +108,13 @@ def test_a_file_read_in_another_zone_is_stopped(store):
     assert stored(store, "submit_time") == [(1772355600,)]
 
 
+def test_a_file_with_only_ends_read_in_another_zone_is_stopped(store):
+    only_end = sacct(["Submit", "Start"], End="2026-03-01T11:00:00")
+    put(store, only_end)
+    assert "set TZ" in put(store, only_end, env=BERLIN, status=1)
+    assert len(stored(store, "id")) == 1
+
+
 @pytest.mark.parametrize("offset", ["+02:00", "+01:00"])
 def test_the_hour_that_repeats_doubles_nothing(store, offset):
     twice = "2026-10-25T02:30:00"

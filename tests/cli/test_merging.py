@@ -35,3 +35,13 @@ def test_a_whole_run_replaces_a_clipped_one(tmp_path):
 def test_without_times_runs_differ_by_state(tmp_path):
     rows = b"JobID|State|Elapsed\n7|NODE_FAIL|01:00:00\n7|COMPLETED|01:00:00\n"
     assert len(merged(tmp_path, rows, rows)) == 2
+
+
+def test_without_starts_runs_differ_by_end(tmp_path):
+    ends = [1700000060, 1700000120, 1700000180]
+    ended = "JobID|State|Elapsed|End\n" + "".join(f"7|COMPLETED|00:01:00|{end}\n" for end in ends)
+    # It was suspended for five seconds, of which this file says nothing.
+    started = b"JobID|State|Elapsed|Start\n7|COMPLETED|00:01:00|1700000115\n"
+    assert [run["end_time"] for run in merged(tmp_path, ended.encode(), ended.encode())] == ends
+    assert [run["start_time"] for run in merged(tmp_path, started)].count(1700000115) == 1
+    assert len(merged(tmp_path)) == 3
