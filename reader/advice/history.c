@@ -32,6 +32,7 @@ const bool history_fields[FIELD_COUNT] = {
     [FIELD_per_node] = true,
     [FIELD_cpu_peak_cores] = true,
     [FIELD_memory_mean_bytes] = true,
+    [FIELD_swap_peak_bytes] = true,
 };
 
 bool adviser_open(struct adviser *adviser, struct store *store, GError **error)
@@ -77,11 +78,14 @@ static bool gpu_is_blameless(const struct record *record, const struct adviser *
     return full || !type.has_shown_use;
 }
 
-/* To the nodes, a file that comes and goes between two samples looks like a spike. */
-static bool peak_may_be_cache(const struct record *record)
+/* To the nodes, a file that comes and goes between two samples looks like a spike. But no cache
+ * takes a job past its limit and into swap. */
+static bool peak_may_be_cache(const struct record *record, int64_t node_peak)
 {
+    bool overflowed = record->swap_peak_bytes > 0 &&
+                      as_real(node_peak) * as_real(record->nodes) > as_real(record->memory_bytes);
     return record->notes & NOTE_MEMORY_MAY_INCLUDE_CACHE ||
-           (record->notes & NOTE_MEMORY_PEAK_UNCERTAIN &&
+           (record->notes & NOTE_MEMORY_PEAK_UNCERTAIN && !overflowed &&
             as_real(record->memory_mean_bytes) < as_real(record->memory_peak_bytes) / 4);
 }
 
@@ -139,7 +143,7 @@ void history_add(GArray *history, const struct record *record, const struct advi
         .steps_may_overlap = record->notes & (NOTE_MEMORY_ESTIMATED | NOTE_CONCURRENT_STEPS),
         .memory_peak_uncertain = record->notes & NOTE_MEMORY_PEAK_UNCERTAIN,
         .memory_per_node = g_strcmp0(record->memory_request_kind, "node") == 0,
-        .memory_has_cache = peak_may_be_cache(record),
+        .memory_has_cache = peak_may_be_cache(record, node_peak),
         .gpu_blameless = record->gpus > 0 && gpu_is_blameless(record, adviser),
     };
     run.busy_nodes = run.nodes;

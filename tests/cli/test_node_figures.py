@@ -81,6 +81,13 @@ def test_a_peak_at_the_limit_that_may_be_a_scratch_file_is_no_warning(mean_gib, 
     assert ("memory_near_limit" in findings(record)) == warned
 
 
+@pytest.mark.parametrize("peak_gib, warned", [(80, True), (63, False)])
+def test_a_short_peak_that_overflowed_into_swap_is_no_scratch_file(peak_gib, warned):
+    record = measured(node("n1", 4, peak_gib), notes=["memory_peak_uncertain"],
+                      memory_mean_bytes=GIB, swap_peak_bytes=16 * GIB)
+    assert ("memory_near_limit" in findings(record)) == warned
+
+
 @pytest.mark.parametrize("peak, kind", [(1, "serial_code"), (4, "idle_cpus")])
 def test_code_with_parallel_bursts_is_not_called_serial(peak, kind):
     assert kind in findings(measured(node("n1", 0.9), cpu_peak_cores=peak))
