@@ -54,7 +54,9 @@ static bool fail_sqlite(struct store *store, GError **error)
                        "aside with its -wal and -shm files",
                        store->name, message);
     }
-    if (code == SQLITE_FULL && sqlite3_db_readonly(store->connection, "main") == 1)
+    if ((code == SQLITE_FULL ||
+         sqlite3_extended_errcode(store->connection) == SQLITE_IOERR_WRITE) &&
+        sqlite3_db_readonly(store->connection, "main") == 1)
         return fail(error, "no room to sort the runs: set TMPDIR (by default /var/tmp) to a "
                            "directory with more, or select fewer");
     if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause)
