@@ -11,8 +11,7 @@ static const enum field_id IDENTIFYING[] = {
     FIELD_elapsed_seconds, FIELD_state,  FIELD_end_time};
 #define FIND "SELECT run, origin, logged FROM jobs WHERE cluster IN (?3, '') AND "
 #define BY_ID "id_base = ?1 AND id_part = ?2 AND coalesce(job_id = ?4, TRUE) AND "
-/* An end that was worked out from a start can be a little off, and runs of one id do not overlap.
- */
+/* An end worked out from a start can be a little off, and runs of one id do not overlap. */
 #define SAME_END "coalesce(abs(end_time - ?9) <= ?7 / 2, end_time = ?9, TRUE)"
 #define SAME_COURSE "coalesce(elapsed_seconds = ?7 AND state = ?8, elapsed_seconds = ?7, TRUE)"
 #define STAND_INS "coalesce(start_time = ?6, " SAME_END " AND " SAME_COURSE ")"

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import socket
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -166,6 +167,9 @@ class Cluster:
         self.wait_for_state(job, "PENDING")
         wait_for(f"the steps of job {job} to end",
                  lambda: not succeeds("pgrep", "--full", rf"^slurmstepd: \[{job}\."))
+        # slurmd refuses a credential from the second in which it revoked the old run's.
+        revoked_by = int(time.time())
+        wait_for("the next second", lambda: int(time.time()) > revoked_by)
         run("scontrol", "update", f"JobId={job}", "StartTime=now")
 
     def _kill_daemons(self) -> None:
