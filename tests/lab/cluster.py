@@ -170,7 +170,10 @@ class Cluster:
         # slurmd refuses a credential from the second in which it revoked the old run's.
         revoked_by = int(time.time())
         wait_for("the next second", lambda: int(time.time()) > revoked_by)
-        run("scontrol", "update", f"JobId={job}", "StartTime=now")
+        hurried = run("scontrol", "update", f"JobId={job}", "StartTime=now", check=False)
+        # Slurm's own delay may be over by now.
+        if hurried.returncode != 0 and "no longer pending" not in hurried.stderr:
+            raise RuntimeError(hurried.stderr)
 
     def _kill_daemons(self) -> None:
         for daemon in (*self.slurmd.values(), self.slurmctld, self.slurmdbd, self.mariadb,
