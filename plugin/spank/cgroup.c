@@ -4,24 +4,12 @@
 #include "plugin/spank/files.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #define STEP_PREFIX "step_"
-#define NEAR_LIMIT 0.95
-
-static const struct names {
-    const char *tasks; /* below a step's directory */
-    const char *usage, *mark, *limit;
-    const char *anonymous, *shared, *mapped; /* in memory.stat */
-} NAMES[] = {
-    {".", "memory.usage_in_bytes", "memory.max_usage_in_bytes", "memory.limit_in_bytes",
-     "total_rss ", "total_shmem ", "total_mapped_file "},
-    {"user", "memory.current", "memory.peak", "memory.max", "anon ", "shmem ", "file_mapped "},
-};
 
 /* The path in the hierarchy by which proctrack/cgroup follows jobs. */
 static char *tracked_path(pid_t pid, char *text, size_t size, bool *v2)
@@ -105,10 +93,10 @@ const char *cgroup_next_step(DIR *listing)
     return NULL;
 }
 
-static const char *step_file(const struct job_cgroup *cgroup, const char *step, const char *file,
-                             char path[NAME_MAX])
+const char *cgroup_tasks_file(const struct job_cgroup *cgroup, const char *step, const char *file,
+                              char path[NAME_MAX])
 {
-    snprintf(path, NAME_MAX, "%s/%s/%s", step, NAMES[cgroup->v2].tasks, file);
+    snprintf(path, NAME_MAX, "%s/%s/%s", step, cgroup->v2 ? "user" : ".", file);
     return path;
 }
 
@@ -116,68 +104,8 @@ double cgroup_step_cpu_seconds(const struct job_cgroup *cgroup, int job, const c
 {
     char path[NAME_MAX], text[64];
     if (!cgroup->v2)
-        return file_number(job, step_file(cgroup, step, "cpuacct.usage", path)) / 1e9;
-    return file_read(job, step_file(cgroup, step, "cpu.stat", path), text, sizeof text)
+        return file_number(job, cgroup_tasks_file(cgroup, step, "cpuacct.usage", path)) / 1e9;
+    return file_read(job, cgroup_tasks_file(cgroup, step, "cpu.stat", path), text, sizeof text)
                ? keyed_number(text, "usage_usec ") / 1e6
                : NAN;
-}
-
-static bool step_is_near_limit(const struct job_cgroup *cgroup, int job)
-{
-    const struct names *names = &NAMES[cgroup->v2];
-    char path[NAME_MAX];
-    double mark = file_number(job, step_file(cgroup, cgroup->step, names->mark, path));
-    return mark >=
-           NEAR_LIMIT * file_number(job, step_file(cgroup, cgroup->step, names->limit, path));
-}
-
-static void add_swap(const struct job_cgroup *cgroup, int job, const char *statistics,
-                     struct memory_reading *reading)
-{
-    double only_in_swap;
-    if (cgroup->v2) {
-        double used = file_number(job, "memory.swap.current");
-        /* A page that was read back may keep its place in swap, which only v2 counts. */
-        only_in_swap = used - fmax(0, keyed_number(statistics, "swapcached "));
-        reading->swap = fmax(used, file_number(job, "memory.swap.peak")); /* from Linux 6.5 */
-    } else {
-        reading->swap = only_in_swap = keyed_number(statistics, "total_swap ");
-    }
-    reading->swapped_out = fmax(0, only_in_swap);
-    reading->needed += reading->swapped_out;
-}
-
-/* Cached files with shared memory, and the kernel's own; v2 gives the latter from Linux 5.18. */
-static double cache_and_kernel(const struct job_cgroup *cgroup, int job, const char *statistics)
-{
-    if (cgroup->v2)
-        return keyed_number(statistics, "file ") + keyed_number(statistics, "kernel ");
-    return keyed_number(statistics, "total_cache ") +
-           file_number(job, "memory.kmem.usage_in_bytes");
-}
-
-struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_step_limit)
-{
-    const struct names *names = &NAMES[cgroup->v2];
-    struct memory_reading reading = {NAN, NAN, NAN, NAN, NAN, NAN, false};
-    char statistics[4096];
-    int job = cgroup_open(cgroup, "memory");
-    if (job < 0)
-        return reading;
-    /* The mark comes first, so that cache that grows meanwhile is not taken for a spike. */
-    double mark = file_number(job, names->mark);
-    if (file_read(job, "memory.stat", statistics, sizeof statistics)) {
-        reading.mark = mark;
-        double shared = keyed_number(statistics, names->shared);
-        reading.needed = keyed_number(statistics, names->anonymous) + shared;
-        /* Pages that are being freed stay charged for a moment, and are no cache. */
-        reading.reclaimable = fmax(0, fmin(file_number(job, names->usage) - reading.needed,
-                                           cache_and_kernel(cgroup, job, statistics) - shared));
-        reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
-        add_swap(cgroup, job, statistics, &reading);
-        reading.near_limit = mark >= NEAR_LIMIT * file_number(job, names->limit) ||
-                             (with_step_limit && step_is_near_limit(cgroup, job));
-    }
-    close(job);
-    return reading;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dirent.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -30,19 +31,9 @@ DIR *cgroup_list(const struct job_cgroup *cgroup, const char *controller);
 /* The name of the next step in the listing; NULL at its end. */
 const char *cgroup_next_step(DIR *listing);
 
+/* The path of a file about a step's tasks, from the job's directory. */
+const char *cgroup_tasks_file(const struct job_cgroup *cgroup, const char *step, const char *file,
+                              char path[NAME_MAX]);
+
 /* Of a step's tasks, without its slurmstepd. `job` is the job's cpuacct directory. */
 double cgroup_step_cpu_seconds(const struct job_cgroup *cgroup, int job, const char *step);
-
-/* In bytes. */
-struct memory_reading {
-    double needed;      /* anonymous and shared, in memory or in swap */
-    double reclaimable; /* all else that is charged: cached files, and the kernel's own */
-    double mapped;      /* of files other than shared memory */
-    double mark;        /* the kernel's high-water mark, of all that is charged */
-    double swap;        /* the most that is known to have been in use */
-    double swapped_out; /* of what is needed; the mark leaves it out */
-    bool near_limit;    /* by the mark */
-};
-
-/* Of the whole job. If the cgroup was located by a step's process, that step's limit counts too. */
-struct memory_reading cgroup_memory(const struct job_cgroup *cgroup, bool with_step_limit);

@@ -89,7 +89,7 @@ static void sample(void)
     double now = schedule_now(&sampler.schedule);
     update_ledger();
     tally_cpu(&sampler.tally, now, ledger_total(&sampler.ledger));
-    tally_memory(&sampler.tally, now, cgroup_memory(&sampler.cgroup, false));
+    tally_memory(&sampler.tally, now, memory_read(&sampler.cgroup, false));
     take_census(now - sampler.schedule.start);
     take_gpus_from_prolog();
 }
@@ -136,7 +136,7 @@ static void *run(__attribute__((unused)) void *unused)
         take_gpus_from_prolog();
         outlast_other_steps();
         update_ledger();
-        tally_memory_peaks(&sampler.tally, cgroup_memory(&sampler.cgroup, false));
+        tally_memory_peaks(&sampler.tally, memory_read(&sampler.cgroup, false));
         tally_finish(&sampler.tally, schedule_now(schedule), cpu_seconds());
     }
     ledger_clear(&sampler.ledger);
@@ -185,7 +185,7 @@ void sampler_locate(void)
             sampler.job->id);
         return;
     }
-    sampler.tally = tally_begin(&sampler.summary, cgroup_memory(&sampler.cgroup, false));
+    sampler.tally = tally_begin(&sampler.summary, memory_read(&sampler.cgroup, false));
     ledger_survey(&sampler.ledger, &sampler.cgroup);
     ledger_start_from_here(&sampler.ledger);
     int tracked = cgroup_open(&sampler.cgroup, "freezer");

@@ -1,9 +1,9 @@
 /* What a step that runs tasks does for its job's sampler, which is in another slurmstepd. */
 #pragma once
 
-#include "plugin/spank/cgroup.h"
 #include "plugin/spank/gpu_set.h"
 #include "plugin/spank/job.h"
+#include "plugin/spank/memory.h"
 
 /* Taken as its last task exits, since its cgroup will be gone by the next sample. Short enough to
  * go through the sampler's FIFO in one piece. */

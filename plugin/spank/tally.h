@@ -3,6 +3,7 @@
 
 #include "common/nodes/summary.h"
 #include "plugin/spank/census.h"
+#include "plugin/spank/memory.h"
 
 struct point {
     double time, value;
