@@ -144,6 +144,7 @@ plugin_spank_spank_jobeff_so_SOURCES = \
 	plugin/spank/ledger.c plugin/spank/ledger.h \
 	plugin/spank/log.h \
 	plugin/spank/memory.c plugin/spank/memory.h \
+	plugin/spank/memory_stat.c plugin/spank/memory_stat.h \
 	plugin/spank/nvml.c plugin/spank/nvml.h \
 	plugin/spank/sampler.c plugin/spank/sampler.h \
 	plugin/spank/schedule.c plugin/spank/schedule.h \

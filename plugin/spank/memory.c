@@ -1,6 +1,7 @@
 #include "plugin/spank/memory.h"
 
 #include "plugin/spank/files.h"
+#include "plugin/spank/memory_stat.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@ static const struct names {
      "total_rss ", "total_shmem ", "total_mapped_file "},
     {"memory.current", "memory.peak", "memory.max", "anon ", "shmem ", "file_mapped "},
 };
+
+static const struct memory_reading UNKNOWN = {NAN, NAN, NAN, NAN, NAN, NAN, false};
 
 static bool step_is_near_limit(const struct job_cgroup *cgroup, int job)
 {
@@ -50,28 +53,46 @@ static double cache_and_kernel(const struct job_cgroup *cgroup, int job, const c
            file_number(job, "memory.kmem.usage_in_bytes");
 }
 
-struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit)
+/* `unexplained` is what is charged, less all that memory.stat shows. */
+static struct memory_reading read_once(const struct job_cgroup *cgroup, int job,
+                                       double *unexplained)
 {
     const struct names *names = &NAMES[cgroup->v2];
-    struct memory_reading reading = {NAN, NAN, NAN, NAN, NAN, NAN, false};
     char statistics[4096];
+    /* These come first, so that cache that grows meanwhile is not taken for a spike. */
+    struct memory_reading reading = {.mark = file_number(job, names->mark)};
+    double usage = file_number(job, names->usage);
+    if (!file_read(job, "memory.stat", statistics, sizeof statistics))
+        return UNKNOWN;
+    double shared = keyed_number(statistics, names->shared);
+    reading.needed = keyed_number(statistics, names->anonymous) + shared;
+    double charged = usage - reading.needed;
+    double shown = cache_and_kernel(cgroup, job, statistics) - shared;
+    *unexplained = charged - shown;
+    /* Pages that are being freed stay charged for a moment, and are no cache. */
+    reading.reclaimable = fmax(0, fmin(charged, shown));
+    reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
+    add_swap(cgroup, job, statistics, &reading);
+    return reading;
+}
+
+struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit)
+{
+    /* What outlasted the last flush, as sockets' charges do, is not worth another. */
+    static double lasting;
+    double unexplained = 0, lag = memory_stat_usual_lag();
     int job = cgroup_open(cgroup, "memory");
     if (job < 0)
-        return reading;
-    /* The mark comes first, so that cache that grows meanwhile is not taken for a spike. */
-    double mark = file_number(job, names->mark);
-    if (file_read(job, "memory.stat", statistics, sizeof statistics)) {
-        reading.mark = mark;
-        double shared = keyed_number(statistics, names->shared);
-        reading.needed = keyed_number(statistics, names->anonymous) + shared;
-        /* Pages that are being freed stay charged for a moment, and are no cache. */
-        reading.reclaimable = fmax(0, fmin(file_number(job, names->usage) - reading.needed,
-                                           cache_and_kernel(cgroup, job, statistics) - shared));
-        reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
-        add_swap(cgroup, job, statistics, &reading);
-        reading.near_limit = mark >= NEAR_LIMIT * file_number(job, names->limit) ||
-                             (with_step_limit && step_is_near_limit(cgroup, job));
+        return UNKNOWN;
+    struct memory_reading reading = read_once(cgroup, job, &unexplained);
+    if (unexplained < -lag || unexplained > lasting + lag) {
+        memory_stat_flush(cgroup, job);
+        reading = read_once(cgroup, job, &unexplained);
+        lasting = unexplained;
     }
+    lasting = fmax(0, fmin(lasting, unexplained));
+    reading.near_limit = reading.mark >= NEAR_LIMIT * file_number(job, NAMES[cgroup->v2].limit) ||
+                         (with_step_limit && step_is_near_limit(cgroup, job));
     close(job);
     return reading;
 }

@@ -34,6 +34,17 @@ def nvml_library() -> Path:
     return library
 
 
+@pytest.fixture(scope="session")
+def memory_probe() -> Path:
+    program = Path("/usr/local/bin/memory_probe")
+    sources = ["plugin/spank/cgroup.c", "plugin/spank/files.c", "plugin/spank/memory.c",
+               "plugin/spank/memory_stat.c", "plugin/spank/tally.c", "common/nodes/summary.c",
+               "common/nodes/timeline.c"]
+    run(*COMPILE, "-D_GNU_SOURCE", "-I/src", "-o", program, HERE / "memory_probe.c",
+        *(f"/src/{source}" for source in sources), "-lm")
+    return program
+
+
 @pytest.fixture(scope="module")
 def short_runs_count() -> Iterator[None]:
     """For `jobeff advise`."""

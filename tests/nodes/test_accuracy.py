@@ -8,7 +8,9 @@ Jobs run in batches, at the default interval unless the figure depends on it.
 import dataclasses
 import json
 import re
+import subprocess
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -186,6 +188,33 @@ def test_memory_peak(runs: dict[str, Run], check: Check, name: str, mib: int) ->
     job = runs[name]
     check.memory(job, "peak memory", job.record["memory_peak_bytes"], mib)
     assert "memory_peak_uncertain" not in job.record["notes"]
+
+
+def join_memory_cgroup(newcomer: int, member: str) -> None:
+    lines = Path(f"/proc/{member}/cgroup").read_text().splitlines()
+    paths = dict(line.split(":", 2)[1:] for line in lines)
+    group = f"memory{paths['memory']}" if "memory" in paths else paths[""]
+    Path(f"/sys/fs/cgroup/{group}/cgroup.procs").write_text(str(newcomer))
+
+
+@pytest.mark.parametrize("beside_slurmstepd", [False, True])
+def test_cache_is_no_spike_whenever_a_sample_falls(cluster: Cluster, memory_probe: Path,
+                                                   beside_slurmstepd: bool) -> None:
+    """A sample that races with a writer can leave the kernel's memory.stat behind for seconds."""
+    peaks = []
+    for _ in range(4):
+        job = cluster.submit(f"echo $$ $PPID; load await {FILES}/go$$;"
+                             f" exec dd if=/dev/zero of={WRITTEN} bs=1M count=400", "--mem=2G")
+        pid, slurmstepd = wait_for("the job to start", lambda: cluster.output(job).split())
+        with subprocess.Popen([memory_probe, pid], stdout=subprocess.PIPE, text=True) as probe:
+            assert probe.stdout.readline() == "ready\n"
+            if beside_slurmstepd:
+                join_memory_cgroup(probe.pid, slurmstepd)
+            (FILES / f"go{pid}").touch()
+            peaks.append(float(probe.stdout.read()))
+        assert WRITTEN.stat().st_size == 400 * MIB
+        WRITTEN.unlink()
+    assert all(1 <= peak <= 1 + SLACK_MIB for peak in peaks), peaks
 
 
 def test_the_fullest_node(runs: dict[str, Run], check: Check) -> None:
