@@ -12,8 +12,8 @@ static const struct names {
     const char *usage, *mark, *limit;
     const char *anonymous, *shared, *mapped; /* in memory.stat */
 } NAMES[] = {
-    {"memory.usage_in_bytes", "memory.max_usage_in_bytes", "memory.limit_in_bytes",
-     "total_rss ", "total_shmem ", "total_mapped_file "},
+    {"memory.usage_in_bytes", "memory.max_usage_in_bytes", "memory.limit_in_bytes", "total_rss ",
+     "total_shmem ", "total_mapped_file "},
     {"memory.current", "memory.peak", "memory.max", "anon ", "shmem ", "file_mapped "},
 };
 
@@ -24,8 +24,8 @@ static bool step_is_near_limit(const struct job_cgroup *cgroup, int job)
     const struct names *names = &NAMES[cgroup->v2];
     char path[NAME_MAX];
     double mark = file_number(job, cgroup_tasks_file(cgroup, cgroup->step, names->mark, path));
-    return mark >=
-           NEAR_LIMIT * file_number(job, cgroup_tasks_file(cgroup, cgroup->step, names->limit, path));
+    return mark >= NEAR_LIMIT * file_number(job, cgroup_tasks_file(cgroup, cgroup->step,
+                                                                   names->limit, path));
 }
 
 static void add_swap(const struct job_cgroup *cgroup, int job, const char *statistics,

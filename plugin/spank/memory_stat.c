@@ -23,7 +23,7 @@ double memory_stat_usual_lag(void)
     return (double)(BATCH_PAGES * online_cpus() * getpagesize() + HUGE_PAGE_BYTES);
 }
 
-/* A page counts as it comes and as it goes. Few are held at once, since the job may pay for them. */
+/* A page counts as it comes and as it goes. Few are held at once: the job may pay for them. */
 static void make_enough_updates(void)
 {
     size_t size = (size_t)getpagesize() * BATCH_PAGES / 2;
