@@ -8,6 +8,10 @@
 
 #define NEAR_LIMIT 0.95
 
+/* memory.stat is always a little off, since each CPU charges and counts in batches. */
+#define HARMLESS_BYTES (8 << 20)
+#define HARMLESS_SHARE 0.01
+
 static const struct names {
     const char *usage, *mark, *limit;
     const char *anonymous, *shared, *mapped; /* in memory.stat */
@@ -66,11 +70,11 @@ static struct memory_reading read_once(const struct job_cgroup *cgroup, int job,
         return UNKNOWN;
     double shared = keyed_number(statistics, names->shared);
     reading.needed = keyed_number(statistics, names->anonymous) + shared;
-    double charged = usage - reading.needed;
-    double shown = cache_and_kernel(cgroup, job, statistics) - shared;
-    *unexplained = charged - shown;
+    double rest_charged = usage - reading.needed;
+    double rest_shown = cache_and_kernel(cgroup, job, statistics) - shared;
+    *unexplained = rest_charged - rest_shown;
     /* Pages that are being freed stay charged for a moment, and are no cache. */
-    reading.reclaimable = fmax(0, fmin(charged, shown));
+    reading.reclaimable = fmax(0, fmin(rest_charged, rest_shown));
     reading.mapped = fmax(0, keyed_number(statistics, names->mapped) - shared);
     add_swap(cgroup, job, statistics, &reading);
     return reading;
@@ -78,19 +82,15 @@ static struct memory_reading read_once(const struct job_cgroup *cgroup, int job,
 
 struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit)
 {
-    /* What outlasted the last flush, as sockets' charges do, is not worth another. */
-    static double lasting;
-    double unexplained = 0, lag = memory_stat_usual_lag();
+    double unexplained = 0;
     int job = cgroup_open(cgroup, "memory");
     if (job < 0)
         return UNKNOWN;
     struct memory_reading reading = read_once(cgroup, job, &unexplained);
-    if (unexplained < -lag || unexplained > lasting + lag) {
+    if (fabs(unexplained) > HARMLESS_BYTES + HARMLESS_SHARE * reading.needed) {
         memory_stat_flush(cgroup, job);
         reading = read_once(cgroup, job, &unexplained);
-        lasting = unexplained;
     }
-    lasting = fmax(0, fmin(lasting, unexplained));
     reading.near_limit = reading.mark >= NEAR_LIMIT * file_number(job, NAMES[cgroup->v2].limit) ||
                          (with_step_limit && step_is_near_limit(cgroup, job));
     close(job);

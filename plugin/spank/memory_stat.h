@@ -8,8 +8,5 @@
 
 #include "plugin/spank/cgroup.h"
 
-/* The bytes by which it may differ from what is charged, though nothing is amiss. */
-double memory_stat_usual_lag(void);
-
 /* `job` is the job's memory directory. */
 void memory_stat_flush(const struct job_cgroup *cgroup, int job);
