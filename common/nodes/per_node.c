@@ -198,9 +198,8 @@ void per_node_read(const char *json, node_visitor_f visit, void *context)
     json_object_put(list);
 }
 
-double per_node_most_mapped(const char *json)
+double per_node_largest(const char *json, const char *key)
 {
-    static const char key[] = "\"mapped_file_bytes\":";
     double most = 0;
     while (json && (json = strstr(json, key)))
         most = fmax(most, g_ascii_strtod(json += strlen(key), NULL));

@@ -22,8 +22,9 @@ typedef void (*node_visitor_f)(const struct node_use *use, const struct node_rat
 /* An imported list can hold anything: what is missing or odd reads as unknown. */
 void per_node_read(const char *json, node_visitor_f visit, void *context);
 
-/* The largest mapped_file_bytes, or 0; far quicker than reading the list. */
-double per_node_most_mapped(const char *json);
+/* The largest of one of the nodes' figures, or 0; far quicker than reading the list. */
+#define PER_NODE_LARGEST(json, figure) per_node_largest(json, "\"" #figure "\":")
+double per_node_largest(const char *json, const char *key);
 
 bool node_is_idle(const struct node_use *use, double seconds);
 

@@ -23,7 +23,8 @@
 /* clang-format off */
 #define NODE_FIGURES(X) \
     X(cpu_seconds) X(cpu_peak_cores) X(cpu_peak_window_seconds) X(memory_peak_bytes) \
-    X(memory_mean_bytes) X(swap_peak_bytes) X(tasks_peak) X(mapped_file_bytes)
+    X(memory_mean_bytes) X(swap_peak_bytes) X(tasks_peak) X(mapped_file_bytes) \
+    X(memory_ceiling_bytes)
 
 #define GPU_FIGURES(X) \
     X(index) X(gpu_utilization_mean) X(gpu_utilization_peak) X(gpu_memory_peak_bytes) \

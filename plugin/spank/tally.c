@@ -76,6 +76,10 @@ void tally_memory_peaks(struct tally *tally, struct memory_reading memory)
     /* Once what set the mark has been dropped or swapped out, a spike can stay below it unseen. */
     tally->could_have_needed =
         fmax(tally->could_have_needed, memory.mark - memory.reclaimable + memory.swapped_out);
+    /* Cache that is new since the last reading may have taken the place of a spike. */
+    double least_cache = fmin(memory.reclaimable, fmax(0, tally->last_memory.reclaimable));
+    use->memory_ceiling_bytes =
+        fmax(use->memory_ceiling_bytes, memory.mark - least_cache + memory.swapped_out);
     use->mapped_file_bytes = fmax(use->mapped_file_bytes, memory.mapped);
     tally->highest_mark = fmax(tally->highest_mark, memory.mark);
     tally->last_memory = memory;
@@ -119,6 +123,8 @@ static void finish_memory(struct tally *tally, double time)
              tally->largest_ended_process - fmax(tally->most_mapped, use->mapped_file_bytes));
     use->memory_peak_bytes =
         fmax(use->memory_peak_bytes, fmin(fmax(0, process), tally->highest_mark));
+    if (use->memory_ceiling_bytes < use->memory_peak_bytes)
+        use->memory_ceiling_bytes = use->memory_peak_bytes;
     tally->summary->memory_peak_uncertain |=
         tally->could_have_needed > DOUBT_FACTOR * use->memory_peak_bytes + DOUBT_BYTES;
     use->memory_mean_bytes =

@@ -130,7 +130,8 @@ void history_add(GArray *history, const struct record *record, const struct advi
         .node_mib = (float)(as_real(record->memory_bytes) / MIB / nodes),
         .node_peak_mib = (float)(as_real(node_peak) / MIB),
         .peak_cores = (float)record->cpu_peak_cores,
-        .mapped_mib = (float)(per_node_most_mapped(record->per_node) / MIB),
+        .mapped_mib = (float)(PER_NODE_LARGEST(record->per_node, mapped_file_bytes) / MIB),
+        .node_ceiling_mib = (float)(PER_NODE_LARGEST(record->per_node, memory_ceiling_bytes) / MIB),
         .outcome = outcome_of(record),
         .doubtful = record->notes & (DOUBTFUL_NOTES | NOTE_CPU_OVER_ALLOCATION | NOTE_RESIZED),
         /* A file does not say, but holding more than twice the CPUs asked for is not hyperthreads.

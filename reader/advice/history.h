@@ -24,6 +24,7 @@ struct past_run {
         mapped_mib; /* files that a node mapped: with no room for them it would thrash */
     float busy_nodes, busy_gpus;
     float node_mib, node_peak_mib; /* the peak is of the fullest node */
+    float node_ceiling_mib;        /* the peak if new cache hid a spike; 0 if unmeasured */
     enum outcome outcome : 8;
     bool trusted : 1;          /* successful, long enough, and with no doubt about its figures */
     bool doubtful : 1;         /* it may have used more than its figures say */

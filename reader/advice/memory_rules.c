@@ -7,7 +7,7 @@
 #define GROWTH_AFTER_RUNNING_OUT 2
 
 struct memory_use {
-    double most_held, highest_peak, most_mapped;
+    double most_held, highest_peak, highest_ceiling, most_mapped;
     double most_exhausted, most_that_sufficed; /* allocations */
     double lost_hours;
     int64_t exhausted_runs;
@@ -34,6 +34,7 @@ static struct memory_use survey(const struct inquiry *inquiry)
     EACH_RUN (run, inquiry->history) {
         use.most_held = fmax(use.most_held, run->node_mib);
         use.highest_peak = fmax(use.highest_peak, run->node_peak_mib);
+        use.highest_ceiling = fmax(use.highest_ceiling, run->node_ceiling_mib);
         use.most_mapped = fmax(use.most_mapped, run->mapped_mib);
         if (run->outcome == RAN_OUT_OF_MEMORY) {
             use.exhausted_runs++;
@@ -122,8 +123,9 @@ static bool came_unasked(const struct past_run *run, const struct settings *sett
 static void judge_excess(struct inquiry *inquiry, const struct memory_use *use)
 {
     const struct settings *settings = inquiry->settings;
-    double held = use->largest->node_mib,
-           needed = rounded_up(use->highest_peak * settings->margin + use->most_mapped), hours = 0;
+    double seen = rounded_up(use->highest_peak * settings->margin + use->most_mapped);
+    double needed = fmax(seen, rounded_up(use->highest_ceiling * settings->margin));
+    double held = use->largest->node_mib, hours = 0;
     if (use->peak_hidden || came_unasked(use->largest, settings) ||
         use->highest_peak >= settings->excess_memory_below * held ||
         needed >= inquiry->latest->node_mib || held - needed < settings->excess_memory_gib * 1024)
@@ -131,10 +133,12 @@ static void judge_excess(struct inquiry *inquiry, const struct memory_use *use)
     EACH_RUN (run, inquiry->history)
         if (!came_unasked(run, settings))
             hours += hours_of(run, (run->node_mib - needed) * run->nodes / 1024);
+    g_autofree char *doubt =
+        g_strdup_printf("; new cache may have hidden up to %s", mib(use->highest_ceiling).text);
     add_finding(inquiry, FINDING_excess_memory, hours, settings->gib_hour_weight,
-                "%s peaked at %s of %s a node%s", which_run(inquiry, "largest").text,
+                "%s peaked at %s of %s a node%s%s", which_run(inquiry, "largest").text,
                 mib(use->highest_peak).text, mib(held).text,
-                use->largest->nodes > 1 ? ", on its fullest" : "");
+                use->largest->nodes > 1 ? ", on its fullest" : "", needed > seen ? doubt : "");
     inquiry->advice->request.node_mib = needed;
     inquiry->advice->saved_gib_hours = hours;
 }

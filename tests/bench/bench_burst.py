@@ -56,8 +56,8 @@ def make_node(number: int, job: Job) -> Node:
                         for most in (CPUS, MEMORY_MIB / 2, GPUS))
     peak = chance.randrange(MEMORY_MIB << 19, MEMORY_MIB << 20)
     figures = [job.id, job.start, job.end, 0, sum(cpu), 0.95 * CPUS, 10, peak,
-               round(sum(memory) * 2**20 / ELAPSED), 0, CPUS, 1 << 28, start, BUCKET_SECONDS,
-               *cpu, *memory, *gpu, GPUS]
+               round(sum(memory) * 2**20 / ELAPSED), 0, CPUS, 1 << 28, peak, start,
+               BUCKET_SECONDS, *cpu, *memory, *gpu, GPUS]
     for index in range(GPUS):
         figures += [index, sum(gpu) / GPUS / ELAPSED, 1, chance.randrange(80 << 30), 80 << 30, 0]
     text = " ".join(["jobeff-summary-1", name, *(f"{figure:.15g}" for figure in figures)])

@@ -74,6 +74,16 @@ def test_a_cut_leaves_room_for_mapped_files():
     assert "--mem=25G" in read("advise", record).stdout
 
 
+def test_a_cut_leaves_room_for_a_spike_that_cache_may_have_hidden():
+    def finding(ceiling_gib):
+        first = {**node("n1", 4, 4), "memory_ceiling_bytes": ceiling_gib * GIB}
+        return findings(measured(first, node("n2", 4, 1))).get("excess_memory")
+
+    assert finding(4)["sbatch"] == "--mem=5G" and "cache" not in finding(4)["evidence"]
+    assert finding(16)["sbatch"] == "--mem=20G" and "up to 16" in finding(16)["evidence"]
+    assert finding(60) is None
+
+
 @pytest.mark.parametrize("mean_gib, warned", [(50, True), (1, False)])
 def test_a_peak_at_the_limit_that_may_be_a_scratch_file_is_no_warning(mean_gib, warned):
     record = measured(node("n1", 4, 63), notes=["memory_peak_uncertain"],

@@ -76,6 +76,9 @@ MEMORY_JOBS = {
                             "--nodes=2 --mem=1G"),
     "/dev/shm": Job("load hold 50 write /dev/shm/jobeff 300 sleep 1; rm /dev/shm/jobeff",
                     "--mem=1G"),
+    "spike, then a file": Job(
+        f"load {UNSAMPLED} write /dev/shm/spike 200; rm /dev/shm/spike;"
+        f" load write {FILES}/result 250", "--mem=4G"),
     # Many times the limit, so that it fills even if the machine reclaims cache meanwhile.
     "cache fills the limit": Job(f"load hold 30 write {FILES}/overflow 600 sleep 1", "--mem=96M"),
 }
@@ -236,12 +239,13 @@ def test_a_limit_full_of_cache_hides_the_peak(runs: dict[str, Run]) -> None:
     assert "--mem" not in advice(job)[1]
 
 
-def test_memory_is_cut_to_fit_the_fullest_node(runs: dict[str, Run]) -> None:
-    """Half of the job's 300 MiB, its mean over the nodes, would kill it."""
-    options = advice(runs["serial on two nodes"])[1]
+@pytest.mark.parametrize("name, mib", [("serial on two nodes", 300), ("spike, then a file", 200)])
+def test_memory_is_cut_to_what_fits(runs: dict[str, Run], name: str, mib: int) -> None:
+    """The mean over the nodes would kill the first, and the peak that was seen the second."""
+    options = advice(runs[name])[1]
     cut = re.search(r"--mem=(\d+)([MG])", options)
     assert cut, options
-    assert 300 < int(cut[1]) * (1024 if cut[2] == "G" else 1) <= 1024
+    assert mib < int(cut[1]) * (1024 if cut[2] == "G" else 1) <= 1024
 
 
 def test_one_thread_is_counted_against_its_whole_core(runs: dict[str, Run], check: Check) -> None:

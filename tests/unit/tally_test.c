@@ -66,6 +66,17 @@ TEST(cache_is_not_a_spike_and_does_not_hide_an_earlier_one)
     CU_ASSERT_FALSE(summary.memory_peak_uncertain);
 }
 
+TEST(only_cache_that_is_new_since_the_last_reading_raises_the_ceiling)
+{
+    struct tally tally = begin();
+    tally_memory(&tally, START + 10, memory(10, 300, 310));
+    tally_memory(&tally, START + 20, memory(10, 800, 810));
+    tally_memory(&tally, START + 30, memory(10, 1200, 1210));
+    tally_finish(&tally, START + 30, 0);
+    CHECK_NEAR(summary.use.memory_peak_bytes, 10 * MIB);
+    CHECK_NEAR(summary.use.memory_ceiling_bytes, 510 * MIB);
+}
+
 TEST(a_mark_that_vanished_cache_set_makes_the_peak_uncertain)
 {
     struct tally tally = begin();
@@ -111,7 +122,8 @@ TEST(without_a_mark_the_peak_is_uncertain)
 {
     struct tally tally = begin();
     tally_memory(&tally, START + 10, memory(10, 0, NAN));
-    CU_ASSERT(summary.memory_peak_uncertain);
+    tally_finish(&tally, START + 10, 0);
+    CU_ASSERT(summary.memory_peak_uncertain && isnan(summary.use.memory_ceiling_bytes));
 }
 
 TEST(the_moment_between_two_steps_does_not_lower_the_mean)
