@@ -236,10 +236,13 @@ tests_unit_unit_tests_SOURCES = \
 	plugin/spank/cgroup.c plugin/spank/cgroup.h \
 	plugin/spank/files.c plugin/spank/files.h \
 	plugin/spank/ledger.c plugin/spank/ledger.h \
+	plugin/spank/memory.c plugin/spank/memory.h \
+	plugin/spank/memory_stat.c plugin/spank/memory_stat.h \
 	plugin/spank/tally.c plugin/spank/tally.h \
 	tests/unit/formulas_property_test.c \
 	tests/unit/formulas_test.c \
 	tests/unit/main.c \
+	tests/unit/memory_test.c \
 	tests/unit/merge_test.c \
 	tests/unit/store_test.c \
 	tests/unit/tally_test.c \

@@ -80,16 +80,18 @@ static struct memory_reading read_once(const struct job_cgroup *cgroup, int job,
     return reading;
 }
 
-struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit)
+struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit,
+                                  double *lasting_gap)
 {
     double unexplained = 0;
     int job = cgroup_open(cgroup, "memory");
     if (job < 0)
         return UNKNOWN;
     struct memory_reading reading = read_once(cgroup, job, &unexplained);
-    if (fabs(unexplained) > HARMLESS_BYTES + HARMLESS_SHARE * reading.needed) {
+    double lag = fmin(fabs(unexplained), fabs(unexplained - *lasting_gap));
+    if (lag > HARMLESS_BYTES + HARMLESS_SHARE * reading.needed) {
         memory_stat_flush(cgroup, job);
-        reading = read_once(cgroup, job, &unexplained);
+        reading = read_once(cgroup, job, lasting_gap);
     }
     reading.near_limit = reading.mark >= NEAR_LIMIT * file_number(job, NAMES[cgroup->v2].limit) ||
                          (with_step_limit && step_is_near_limit(cgroup, job));

@@ -14,5 +14,7 @@ struct memory_reading {
     bool near_limit;    /* by the mark */
 };
 
-/* Of the whole job. If the cgroup was located by a step's process, that step's limit counts too. */
-struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit);
+/* Of the whole job. If the cgroup was located by a step's process, that step's limit counts too.
+ * `lasting_gap`, 0 at first, keeps the charge that no flush explains, such as socket buffers. */
+struct memory_reading memory_read(const struct job_cgroup *cgroup, bool with_step_limit,
+                                  double *lasting_gap);

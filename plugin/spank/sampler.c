@@ -38,8 +38,13 @@ static struct sampler {
     struct summary summary;
     struct tally tally;
     struct ledger ledger;
-    double census_cost;
+    double census_cost, lasting_memory_gap;
 } sampler;
+
+static struct memory_reading read_memory(void)
+{
+    return memory_read(&sampler.cgroup, false, &sampler.lasting_memory_gap);
+}
 
 static void take_step_readings(void)
 {
@@ -89,7 +94,7 @@ static void sample(void)
     double now = schedule_now(&sampler.schedule);
     update_ledger();
     tally_cpu(&sampler.tally, now, ledger_total(&sampler.ledger));
-    tally_memory(&sampler.tally, now, memory_read(&sampler.cgroup, false));
+    tally_memory(&sampler.tally, now, read_memory());
     take_census(now - sampler.schedule.start);
     take_gpus_from_prolog();
 }
@@ -136,7 +141,7 @@ static void *run(__attribute__((unused)) void *unused)
         take_gpus_from_prolog();
         outlast_other_steps();
         update_ledger();
-        tally_memory_peaks(&sampler.tally, memory_read(&sampler.cgroup, false));
+        tally_memory_peaks(&sampler.tally, read_memory());
         tally_finish(&sampler.tally, schedule_now(schedule), cpu_seconds());
     }
     ledger_clear(&sampler.ledger);
@@ -185,7 +190,7 @@ void sampler_locate(void)
             sampler.job->id);
         return;
     }
-    sampler.tally = tally_begin(&sampler.summary, memory_read(&sampler.cgroup, false));
+    sampler.tally = tally_begin(&sampler.summary, read_memory());
     ledger_survey(&sampler.ledger, &sampler.cgroup);
     ledger_start_from_here(&sampler.ledger);
     int tracked = cgroup_open(&sampler.cgroup, "freezer");

@@ -65,7 +65,7 @@ static struct step_reading read_step(uint32_t tasks)
         reading.cpu_seconds = cgroup_step_cpu_seconds(&step.cgroup, job, reading.step);
         close(job);
     }
-    reading.memory = memory_read(&step.cgroup, true);
+    reading.memory = memory_read(&step.cgroup, true, &(double){0});
     struct rusage ended;
     if (getrusage(RUSAGE_CHILDREN, &ended) == 0)
         reading.largest_process = 1024.0 * (double)ended.ru_maxrss;

@@ -22,12 +22,13 @@ int main(int argc, char **argv)
         fputs("memory_probe: give a process of a job\n", stderr);
         return EXIT_FAILURE;
     }
+    double lasting_gap = 0;
     summary_begin(&summary, 0, "", 0, 1);
-    struct tally tally = tally_begin(&summary, memory_read(&cgroup, false));
+    struct tally tally = tally_begin(&summary, memory_read(&cgroup, false, &lasting_gap));
     puts("ready");
     fflush(stdout);
     while (kill(pid, 0) == 0) {
-        tally_memory_peaks(&tally, memory_read(&cgroup, false));
+        tally_memory_peaks(&tally, memory_read(&cgroup, false, &lasting_gap));
         usleep(PAUSE_MICROSECONDS);
     }
     printf("%.1f\n", summary.use.memory_peak_bytes / BYTES_PER_MIB);
