@@ -120,11 +120,16 @@ static bool came_unasked(const struct past_run *run, const struct settings *sett
             run->node_mib * run->nodes <= settings->free_gib_per_cpu * 1024 * run->cpus);
 }
 
+static double room_for(double peak, const struct memory_use *use, const struct settings *settings)
+{
+    return rounded_up(peak * settings->margin + use->most_mapped);
+}
+
 static void judge_excess(struct inquiry *inquiry, const struct memory_use *use)
 {
     const struct settings *settings = inquiry->settings;
-    double seen = rounded_up(use->highest_peak * settings->margin + use->most_mapped);
-    double needed = fmax(seen, rounded_up(use->highest_ceiling * settings->margin));
+    double seen = room_for(use->highest_peak, use, settings);
+    double needed = fmax(seen, room_for(use->highest_ceiling, use, settings));
     double held = use->largest->node_mib, hours = 0;
     if (use->peak_hidden || came_unasked(use->largest, settings) ||
         use->highest_peak >= settings->excess_memory_below * held ||

@@ -72,6 +72,9 @@ def test_memory_is_cut_to_fit_the_fullest_node_unless_its_peak_is_uncertain():
 def test_a_cut_leaves_room_for_mapped_files():
     record = measured({**node("n1", 4, 4), "mapped_file_bytes": 20 * GIB})
     assert "--mem=25G" in read("advise", record).stdout
+    record = measured({**node("n1", 4, 4), "mapped_file_bytes": 20 * GIB,
+                       "memory_ceiling_bytes": 8 * GIB})
+    assert "--mem=30G" in read("advise", record).stdout
 
 
 def test_a_cut_leaves_room_for_a_spike_that_cache_may_have_hidden():
