@@ -32,7 +32,7 @@
 
 /* Why a GPU's utilisation is unknown. Positions are stored. */
 #define GPU_GAPS(X) \
-    X(UNSAMPLED, unsampled, "it ended before NVML answered, or NVML stopped answering") \
+    X(UNSAMPLED, unsampled, "it ended before the first sample, or NVML stopped answering") \
     X(NO_NVML, no_nvml, "NVIDIA's library, of driver 510 or later, did not start") \
     X(UNSUPPORTED, unsupported, "NVML does not report it") \
     X(MIG, mig, "MIG slices report no utilisation") \

@@ -7,6 +7,9 @@
 
 #define STOP_LIMIT_MS 100
 
+/* NVML's utilisation is of up to the last second, so an earlier sample may show the job before. */
+#define LOOK_BACK_SECONDS 1
+
 /* A mean that lacks more than this share of the job, beyond one interval, is not given. */
 #define MOST_UNSAMPLED 0.1
 
@@ -91,8 +94,9 @@ static void *run(__attribute__((unused)) void *unused)
     void *devices[MOST_GPUS] = {NULL};
     struct nvml *nvml = nvml_open(watch.library);
     gpu_set gpus = find_devices(nvml, 0, devices);
-    while (!schedule_wait(schedule, schedule_next(schedule, schedule_now(schedule)),
-                          watch.worker.stop, -1)) {
+    for (double due = schedule->start + LOOK_BACK_SECONDS;
+         !schedule_wait(schedule, due, watch.worker.stop, -1);
+         due = schedule_next(schedule, schedule_now(schedule))) {
         gpus = find_devices(nvml, gpus, devices);
         sample(nvml, gpus, devices);
     }

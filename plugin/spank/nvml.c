@@ -65,27 +65,25 @@ static bool is_split(struct nvml *nvml, void *device)
 }
 
 /* Slurm numbers GPUs in NVML's order, but counts each MIG slice, which shifts the later ones. Where
- * the job's cgroup hides other jobs' GPUs from this process, those left are the job's. */
+ * the job's cgroup hides other jobs' GPUs from this process, those listed are the job's. One that
+ * is listed but does not answer keeps its place. */
 enum gpu_gap nvml_find(struct nvml *nvml, gpu_set held, void *devices[MOST_GPUS])
 {
-    void *all[MOST_GPUS] = {NULL}, *usable[MOST_GPUS] = {NULL};
+    void *all[MOST_GPUS] = {NULL};
     unsigned listed = 0;
-    int usable_count = 0, first_split = MOST_GPUS;
+    int first_split = MOST_GPUS;
     if (nvml->nvmlDeviceGetCount_v2(&listed) != SUCCESS)
         listed = 0;
     for (int i = 0; i < (int)listed && i < MOST_GPUS; i++) {
-        if (nvml->nvmlDeviceGetHandleByIndex_v2(i, &all[i]) != SUCCESS) {
+        if (nvml->nvmlDeviceGetHandleByIndex_v2(i, &all[i]) != SUCCESS)
             all[i] = NULL;
-            continue;
-        }
-        usable[usable_count++] = all[i];
-        if (i < first_split && is_split(nvml, all[i]))
+        else if (i < first_split && is_split(nvml, all[i]))
             first_split = i;
     }
-    bool only_own = usable_count == __builtin_popcountll(held) && first_split == MOST_GPUS;
+    bool only_own = (int)listed == __builtin_popcountll(held) && first_split == MOST_GPUS;
     int taken = 0;
     EACH_GPU (index, held)
-        devices[index] = only_own ? usable[taken++] : index < first_split ? all[index] : NULL;
+        devices[index] = only_own ? all[taken++] : index < first_split ? all[index] : NULL;
     return first_split < MOST_GPUS ? GAP_MIG : GAP_UNSUPPORTED;
 }
 

@@ -5,12 +5,13 @@
  *   init_error       what nvmlInit_v2 returns
  *   hang             the name of a call that never returns
  *   N/               one directory for each device, from 0
+ *   N/handle_error   what the call for its handle returns
  *   N/utilization    percent; without it, the call is not supported
  *   N/used_mib       likewise
  *   N/total_mib
  *   N/mig            the MIG mode; without it, the device knows nothing of MIG
  *   N/pids           its compute processes
- * A call that starts to hang creates the file "hung".
+ * A call that starts to hang creates the file "hung", and the first for utilisation "N/asked".
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -179,14 +180,18 @@ int nvmlDeviceGetCount_v2(unsigned int *count)
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned int index, struct device **device)
 {
+    unsigned int error = SUCCESS;
+
     if (!enter(__func__)) {
         return ERROR_UNINITIALIZED;
     }
     if (index >= count_devices()) {
         return ERROR_INVALID_ARGUMENT;
     }
-    *device = &devices[index];
-    return SUCCESS;
+    if (!read_number(&devices[index], "handle_error", &error)) {
+        *device = &devices[index];
+    }
+    return (int)error;
 }
 
 int nvmlDeviceGetMigMode(struct device *device, unsigned int *current, unsigned int *pending)
@@ -209,6 +214,7 @@ int nvmlDeviceGetUtilizationRates(struct device *device, struct utilization *rat
     if (!enter(__func__)) {
         return ERROR_UNINITIALIZED;
     }
+    (void)touch(device, "asked", O_WRONLY | O_CREAT);
     if (!read_number(device, "utilization", &rates->gpu)) {
         return ERROR_NOT_SUPPORTED;
     }

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from truth import MIB, Run
 NVML = Path("/var/tmp/nvml")
 TOTAL_MIB = 40960
 FIGURES = ("gpu_utilization_mean", "gpu_utilization_peak", "gpu_memory_peak_bytes")
-ERROR_DRIVER_NOT_LOADED = 9
+ERROR_NO_PERMISSION, ERROR_DRIVER_NOT_LOADED, ERROR_GPU_IS_LOST = 4, 9, 15
 
 
 def set_gpu(node: str, index: int, **files: int | None) -> None:
@@ -171,8 +172,25 @@ def test_devices_hidden_from_the_job_shift_the_indexes(cluster: Cluster) -> None
     for index in (1, 2):
         shutil.rmtree(NVML / "n1" / str(index))
     set_gpu("n1", 0, utilization=35, used_mib=500)
-    job = finish(cluster, submit(cluster, "sleep 1", "--nodelist=n1 --gres=gpu:v100:1"))
+    job = finish(cluster, submit(cluster, "sleep 2", "--nodelist=n1 --gres=gpu:v100:1"))
     assert_steady(gpus(job, "n1")[2], 35, 500)
+
+
+def test_devices_that_do_not_answer_keep_their_places(cluster: Cluster) -> None:
+    for index in (1, 2):
+        set_gpu("n1", index, handle_error=ERROR_GPU_IS_LOST)
+    for index in (0, 1):
+        set_gpu("n2", index, handle_error=ERROR_NO_PERMISSION)
+    set_gpu("n2", 2, utilization=35, used_mib=500)
+    job = finish(cluster, submit(cluster, "sleep 2", "--nodes=2 --gres=gpu:v100:1"))
+    assert gpus(job, "n1")[2]["unknown_because"] == "unsupported"
+    assert_steady(gpus(job, "n2")[2], 35, 500)
+
+
+def test_no_sample_looks_back_to_the_job_before(cluster: Cluster) -> None:
+    submitted = time.time()
+    finish(cluster, submit(cluster, "sleep 2", "--nodelist=n1 --gres=gpu:v100:1"))
+    assert (NVML / "n1/2/asked").stat().st_mtime >= submitted + 1
 
 
 def test_mig_unsupported_and_shared_gpus_are_unknown(cluster: Cluster) -> None:
