@@ -94,11 +94,11 @@ static void *run(__attribute__((unused)) void *unused)
     void *devices[MOST_GPUS] = {NULL};
     struct nvml *nvml = nvml_open(watch.library);
     gpu_set gpus = find_devices(nvml, 0, devices);
-    for (double due = schedule->start + LOOK_BACK_SECONDS;
-         !schedule_wait(schedule, due, watch.worker.stop, -1);
-         due = schedule_next(schedule, schedule_now(schedule))) {
+    double due = schedule->start + LOOK_BACK_SECONDS;
+    while (!schedule_wait(schedule, due, watch.worker.stop, -1)) {
         gpus = find_devices(nvml, gpus, devices);
         sample(nvml, gpus, devices);
+        due = schedule_next(schedule, schedule_now(schedule));
     }
     nvml_close(nvml);
     return NULL;
