@@ -206,15 +206,19 @@ def test_cache_is_no_spike_whenever_a_sample_falls(cluster: Cluster, memory_prob
     """A sample that races with a writer can leave the kernel's memory.stat behind for seconds."""
     peaks = []
     for _ in range(4):
-        job = cluster.submit(f"echo $$ $PPID; load await {FILES}/go$$;"
-                             f" exec dd if=/dev/zero of={WRITTEN} bs=1M count=400", "--mem=2G")
+        # The job outlasts the probe: on v2, Slurm kills what is left in a step's cgroup.
+        job = cluster.submit(f"(load await {FILES}/go$SLURM_JOB_ID;"
+                             f" exec dd if=/dev/zero of={WRITTEN} bs=1M count=400) & echo $! $PPID;"
+                             f" wait; load await {FILES}/probed$SLURM_JOB_ID", "--mem=2G")
         pid, slurmstepd = wait_for("the job to start", lambda: cluster.output(job).split())
         with subprocess.Popen([memory_probe, pid], stdout=subprocess.PIPE, text=True) as probe:
             assert probe.stdout.readline() == "ready\n"
             if beside_slurmstepd:
                 join_memory_cgroup(probe.pid, slurmstepd)
-            (FILES / f"go{pid}").touch()
+            (FILES / f"go{job}").touch()
+            assert probe.wait(timeout=180) == 0
             peaks.append(float(probe.stdout.read()))
+        (FILES / f"probed{job}").touch()
         assert WRITTEN.stat().st_size == 400 * MIB
         WRITTEN.unlink()
     assert all(1 <= peak <= 1 + SLACK_MIB for peak in peaks), peaks
